@@ -1,0 +1,1 @@
+"""Rotations, skeletons, skinning and IK."""

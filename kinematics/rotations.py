@@ -1,0 +1,34 @@
+"""Rotations as matrices and as rotation vectors (axis times angle, in radians)."""
+
+import numpy as np
+from jaxtyping import Float
+from scipy.spatial.transform import Rotation
+
+MIRROR_POINT = np.array([-1.0, 1.0, 1.0])
+"""Reflects a point in the plane x = 0."""
+MIRROR_ROTVEC = -MIRROR_POINT
+"""Reflects a rotation vector in the same plane."""
+
+
+def exp(rotvec: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3 3"]:
+    return Rotation.from_rotvec(np.array(rotvec, float)).as_matrix()
+
+
+def log(matrix: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 3"]:
+    return Rotation.from_matrix(matrix).as_rotvec()
+
+
+def about(axis: int, radians: np.ndarray | float) -> Float[np.ndarray, "*batch 3 3"]:
+    """The rotation about x, y or z (0, 1 or 2)."""
+    return exp(np.asarray(radians)[..., None] * np.eye(3)[axis])
+
+
+def nearest_rotation(matrix: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 3 3"]:
+    """R = U diag(1, 1, det(U V^T)) V^T, which minimises |R - matrix|."""
+    u, _, vt = np.linalg.svd(matrix)
+    u[..., 2] *= np.linalg.det(u @ vt)[..., None]
+    return u @ vt
+
+
+def unit(vectors: Float[np.ndarray, "*batch n"]) -> Float[np.ndarray, "*batch n"]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)

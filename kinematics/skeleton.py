@@ -1,0 +1,53 @@
+"""Forward kinematics and its inverse, for trees whose nodes are listed parents first."""
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.spatial.transform import Rotation
+
+
+def compose(
+    translation: Float[np.ndarray, "*batch 3"],
+    rotation_xyzw: Float[np.ndarray, "*batch 4"],
+    scale: Float[np.ndarray, "*batch 3"],
+) -> Float[np.ndarray, "*batch 4 4"]:
+    """M = T R S."""
+    matrix = np.zeros((*translation.shape[:-1], 4, 4))
+    matrix[..., :3, :3] = Rotation.from_quat(rotation_xyzw).as_matrix() * scale[..., None, :]
+    matrix[..., :3, 3] = translation
+    matrix[..., 3, 3] = 1
+    return matrix
+
+
+def to_world(parents: Int[np.ndarray, "node"], local: Float[np.ndarray, "*batch node 4 4"]) -> np.ndarray:
+    """world[n] = world[parent of n] @ local[n]."""
+    world = local.copy()
+    for node, parent in enumerate(parents):
+        if parent >= 0:
+            world[..., node, :, :] = world[..., parent, :, :] @ local[..., node, :, :]
+    return world
+
+
+def descendants(parents: Int[np.ndarray, "node"]) -> np.ndarray:
+    """A square table that is true at [a, b] where b is a, or lies below it."""
+    below = np.eye(len(parents), dtype=bool)
+    for node, parent in enumerate(parents):
+        if parent >= 0:
+            below[:, node] |= below[:, parent]
+    return below
+
+
+def to_local(parents: Int[np.ndarray, "node"], world: Float[np.ndarray, "*batch node n n"]) -> np.ndarray:
+    """The inverse of `to_world`; it takes rotations as well."""
+    above = np.where((parents >= 0)[:, None, None], world[..., parents, :, :], np.eye(world.shape[-1]))
+    return np.linalg.pinv(above) @ world
+
+
+def pose_bones(
+    parents: Int[np.ndarray, "bone"], joints: Float[np.ndarray, "bone 3"], turns: Float[np.ndarray, "*batch bone 3 3"]
+) -> Float[np.ndarray, "*batch bone 4 4"]:
+    """Skinning matrices for bones that each turn about their joint: M_b = M_parent T(j_b) turn_b T(-j_b)."""
+    local = np.zeros((*turns.shape[:-2], 4, 4))
+    local[..., :3, :3] = turns
+    local[..., :3, 3] = joints - (turns @ joints[..., None])[..., 0]
+    local[..., 3, 3] = 1
+    return to_world(parents, local)
