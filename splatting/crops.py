@@ -1,0 +1,48 @@
+"""Square windows that follow the subject."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+
+
+@dataclass(frozen=True)
+class Crops:
+    """crop pixel = (footage pixel - corner) * zoom."""
+
+    corner: Float[np.ndarray, "frame xy"]
+    zoom: Float[np.ndarray, "frame"]
+    side: int
+
+    def cut(self, frame: int, picture: np.ndarray) -> np.ndarray:
+        """Past the footage's edge its last pixels go on."""
+        zoom = float(self.zoom[frame])
+        if zoom < 0.75:
+            picture = cv2.GaussianBlur(picture, (0, 0), 0.4 / zoom)
+        shift = (0.5 - self.corner[frame]) * zoom - 0.5
+        warp = np.array([[zoom, 0, shift[0]], [0, zoom, shift[1]]])
+        return cv2.warpAffine(picture, warp, (self.side, self.side), borderMode=cv2.BORDER_REPLICATE)
+
+    def to_crop(self, pixels: Float[np.ndarray, "frame point xy"]) -> Float[np.ndarray, "frame point xy"]:
+        return (pixels - self.corner[:, None]) * self.zoom[:, None, None]
+
+
+def boxes(masks: Bool[np.ndarray, "frame height width"]) -> Float[np.ndarray, "frame 4"]:
+    """Left, top, width and height of each mask; an empty one's is taken from its neighbours in time."""
+    found = np.array([cv2.boundingRect(mask.view(np.uint8)) for mask in masks], float)
+    frames, present = np.arange(len(masks)), found[:, 2] > 0
+    return np.stack([np.interp(frames, frames[present], column) for column in found[present].T], axis=1)
+
+
+def follow(masks: Bool[np.ndarray, "frame height width"], side: int, margin: float) -> Crops:
+    """Windows that move smoothly and hold the whole subject, with `margin` times its size to spare."""
+    box = boxes(masks)
+    centre = box[:, :2] + box[:, 2:] / 2
+    # Continued straight on at both ends, so that smoothing does not leave a travelling subject behind.
+    padded = np.pad(centre, ((8, 8), (0, 0)), "reflect", reflect_type="odd")
+    smooth = gaussian_filter1d(padded, 2, axis=0)[8:-8]
+    needed = (box[:, 2:] + 2 * np.abs(centre - smooth)).max(1)
+    span = (1 + margin) * gaussian_filter1d(maximum_filter1d(needed, 49), 8) + 4
+    return Crops(smooth - span[:, None] / 2, side / span, side)

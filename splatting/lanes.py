@@ -1,0 +1,183 @@
+"""A SIMD value for numba: LANES float32 numbers that are computed on at once.
+
+LLVM's loop vectoriser gives up on loops as short as a splat is wide, so the kernels spell their vectors out.
+This is portable LLVM IR, which becomes NEON or AVX. `+ - * /` work on lanes, and spread plain numbers over them.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+LANES = 8
+_FLOATS: Any = ir.VectorType(ir.FloatType(), LANES)
+_INTS: Any = ir.VectorType(ir.IntType(32), LANES)
+# 2^x interpolated at the Chebyshev points of [-0.5, 0.5], highest power first.
+_EXP2_POLYNOMIAL = (0.00133908634, 0.00967603192, 0.0555035711, 0.240221075, 0.693147188, 1.00000008)
+
+Lanes = Any  # exists in compiled code only
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that only other compiled functions call; theirs is the cache that holds it."""
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return numba.njit(error_model="numpy", **options)(function)
+
+
+class _LanesType(types.Type):
+    """The numba type of a SIMD value."""
+
+
+_lanes = _LanesType("Lanes")
+extending.register_model(_LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+def _lane(index: int) -> Any:
+    return ir.IntType(32)(index)
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _lanes:
+        return value
+    single = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), _lane(0))
+    return builder.shuffle_vector(single, single, _INTS(None))
+
+
+def _register(name: Any, emit: Callable[..., Any], arity: int, result: Any = _lanes) -> None:
+    """Make `name`, called on lanes and numbers, compile to what `emit` builds."""
+
+    def infer(*kinds: Any) -> Any:
+        return result if _lanes in kinds else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *(_spread(context, builder, *pair) for pair in zip(values, signature.args, strict=True)))
+
+    typers = {1: lambda a: infer(a), 2: lambda a, b: infer(a, b), 4: lambda a, b, c, d: infer(a, b, c, d)}
+    extending.type_callable(name)(lambda _: typers[arity])
+    for place in range(min(arity, 2)):
+        kinds = [types.Number] * place + [_LanesType] + [types.Any] * (arity - place - 1)
+        extending.lower_builtin(name, *kinds)(lower)
+
+
+def _operation(arity: int, result: Any = _lanes) -> Callable[[Callable[..., Any]], Any]:
+    return lambda emit: _register(emit, emit, arity, result) or emit
+
+
+def _llvm(builder: Any, name: str, *values: Any) -> Any:
+    signature = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f32"), values)
+
+
+_register(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]), 2)
+_register(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]), 2)
+_register(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]), 2)
+_register(operator.truediv, lambda builder, a, b: builder.fdiv(a, b), 2)
+sqrt = _operation(1)(lambda builder, a: _llvm(builder, "sqrt", a))
+floor = _operation(1)(lambda builder, a: _llvm(builder, "floor", a))
+# These two return their other argument for a NaN.
+minimum = _operation(2)(lambda builder, a, b: _llvm(builder, "minnum", a, b))
+maximum = _operation(2)(lambda builder, a, b: _llvm(builder, "maxnum", a, b))
+
+
+@_operation(4)
+def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+
+@_operation(1, types.float32)
+def total(builder: Any, a: Any) -> Any:
+    """The sum over lanes, in a fixed order."""
+    for step in range(1, LANES.bit_length()):
+        a = builder.fadd(a, builder.shuffle_vector(a, a, _INTS([lane ^ (LANES >> step) for lane in range(LANES)])))
+    return builder.extract_element(a, _lane(0))
+
+
+@_operation(1)
+def exp2(builder: Any, x: Any) -> Any:
+    """2^x = 2^round(x) p(x - round(x)), to 3e-7 for |x| < 126 and meaningless beyond."""
+    rounder = _FLOATS([1.5 * 2**23] * LANES)  # adding it leaves round(x) in the lowest bits
+    rounded = builder.fadd(x, rounder)
+    fraction = builder.fsub(x, builder.fsub(rounded, rounder))
+    power = _FLOATS([_EXP2_POLYNOMIAL[0]] * LANES)
+    for coefficient in _EXP2_POLYNOMIAL[1:]:
+        power = _llvm(builder, "fmuladd", power, fraction, _FLOATS([coefficient] * LANES))
+    exponent = builder.shl(builder.bitcast(rounded, _INTS), _INTS([23] * LANES))
+    return builder.bitcast(builder.add(builder.bitcast(power, _INTS), exponent), _FLOATS)
+
+
+def _intrinsic(function: Callable[..., Any]) -> Any:
+    return extending.intrinsic(function)
+
+
+@_intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _lanes(number), lambda context, builder, _, values: _spread(context, builder, values[0], number)
+
+
+@_intrinsic
+def lane_numbers(_: Any) -> Any:
+    """0, 1, 2, ..."""
+    return _lanes(), lambda *_: _FLOATS([float(lane) for lane in range(LANES)])
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), index)
+
+
+def _run(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    first = _address(context, builder, signature.args[0], values[0], cgutils.unpack_tuple(builder, values[1]))
+    return builder.bitcast(first, _FLOATS.as_pointer())
+
+
+def _column(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    kind, (table, first, column) = signature.args[0], values[:3]
+    last = builder.sub(builder.extract_value(context.make_array(kind)(context, builder, table).shape, 0), first.type(1))
+    rows = [builder.add(first, first.type(lane)) for lane in range(LANES)]
+    rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
+    return [_address(context, builder, kind, table, [row, column]) for row in rows]
+
+
+@_intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """LANES neighbours in a contiguous float32 array, from a tuple index on. Bounds are not checked."""
+    signature = _lanes(array, types.UniTuple(types.intp, array.ndim))
+    return signature, lambda context, builder, *call: builder.load(_run(context, builder, *call), align=4)
+
+
+@_intrinsic
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """The inverse of `load`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _run(context, builder, signature, values), align=4)
+
+    return types.void(array, types.UniTuple(types.intp, array.ndim), value), emit
+
+
+@_intrinsic
+def gather(_: Any, table: Any, first: Any, column: Any) -> Any:
+    """table[first : first + LANES, column]; lanes past the end stand for the last row."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = _FLOATS(None)
+        for lane, address in enumerate(_column(context, builder, signature, values)):
+            result = builder.insert_element(result, builder.load(address), _lane(lane))
+        return result
+
+    return _lanes(table, types.intp, types.intp), emit
+
+
+@_intrinsic
+def scatter(_: Any, table: Any, first: Any, column: Any, value: Any) -> Any:
+    """The inverse of `gather`; lanes past the end have no effect."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        for lane, address in reversed(list(enumerate(_column(context, builder, signature, values)))):
+            builder.store(builder.extract_element(values[3], _lane(lane)), address)
+
+    return types.void(table, types.intp, types.intp, value), emit
