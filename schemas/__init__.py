@@ -1,0 +1,1 @@
+"""Artifacts and settings, as typed data."""

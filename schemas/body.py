@@ -1,0 +1,107 @@
+"""A character reduced to what a video can show of it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from scipy.spatial import KDTree
+
+from ..kinematics.rotations import MIRROR_ROTVEC, exp
+from ..kinematics.skeleton import descendants, pose_bones
+from ..kinematics.skinning import skin
+
+TRUNK = 0
+"""The limb number of every bone on the plane of symmetry."""
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Points spread evenly over the visible skin."""
+
+    points: Float[np.ndarray, "point xyz"]
+    normals: Float[np.ndarray, "point xyz"]
+    colours: Float[np.ndarray, "point rgb"]
+    bones: Int[np.ndarray, "point influence"]
+    """The strongest first."""
+    weights: Float[np.ndarray, "point influence"]
+    mirror: Int[np.ndarray, "point"]
+    spacing: float
+
+
+@dataclass(frozen=True)
+class Poses:
+    """A movement of a body, in body axes."""
+
+    rotvecs: Float[np.ndarray, "frame bone xyz"]
+    """Each bone's turn away from the neutral pose, relative to its parent; the root's is its whole orientation."""
+    root: Float[np.ndarray, "frame xyz"]
+    """Where the root's joint is."""
+
+
+@dataclass(frozen=True)
+class Body:
+    """The bones that carry skin, linked as their skins are, parents first, in a symmetric neutral pose.
+
+    Body axes: x to the character's left, y up, z forward; the floor is y = 0 and the longest side is about 1.
+    """
+
+    names: tuple[str, ...]
+    parents: Int[np.ndarray, "bone"]
+    joints: Float[np.ndarray, "bone xyz"]
+    """The root's is the middle of the skin, so that turning it does not move the body."""
+    tips: Float[np.ndarray, "bone xyz"]
+    mirror: Int[np.ndarray, "bone"]
+    limb: Int[np.ndarray, "bone"]
+    """TRUNK, or a number from 1 for each branch that leaves the plane of symmetry."""
+    surface: Surface
+    soles: Float[np.ndarray, "sole xyz"]
+    """Vertices on the outline of each foot; none for a character without legs."""
+    sole_bones: Int[np.ndarray, "sole influence"]
+    sole_weights: Float[np.ndarray, "sole influence"]
+
+    @cached_property
+    def below(self) -> Bool[np.ndarray, "bone bone"]:
+        return descendants(self.parents)
+
+    @cached_property
+    def limb_roots(self) -> Int[np.ndarray, "limb"]:
+        return np.unique(self.limb, return_index=True)[1]
+
+    @cached_property
+    def limb_names(self) -> tuple[str, ...]:
+        return ("trunk", *(self.names[bone] for bone in self.limb_roots[1:]))
+
+    @cached_property
+    def point_limb(self) -> Int[np.ndarray, "point"]:
+        return self.limb[self.surface.bones[:, 0]]
+
+    @cached_property
+    def sole_limb(self) -> Int[np.ndarray, "sole"]:
+        return self.limb[self.sole_bones[:, 0]]
+
+    @cached_property
+    def legs(self) -> Int[np.ndarray, "leg"]:
+        """The limbs that stand on the floor."""
+        return np.unique(self.sole_limb)
+
+    def mirrored(self, rotvecs: Float[np.ndarray, "*frame bone 3"]) -> Float[np.ndarray, "*frame bone 3"]:
+        return rotvecs[..., self.mirror, :] * MIRROR_ROTVEC
+
+    def reshaped(self, joints: Float[np.ndarray, "bone 3"], points: Float[np.ndarray, "point 3"]) -> "Body":
+        """With other joints and surface points; the soles go with the skin around them."""
+        near = KDTree(self.surface.points).query(self.soles, 3)[1]
+        soles = self.soles + (points - self.surface.points)[near].mean(1)
+        tips = self.tips + joints - self.joints
+        return replace(self, joints=joints, tips=tips, surface=replace(self.surface, points=points), soles=soles)
+
+    def matrices(self, poses: Poses) -> Float[np.ndarray, "frame bone 4 4"]:
+        matrices = pose_bones(self.parents, self.joints, exp(poses.rotvecs))
+        matrices[..., :3, 3] += (poses.root - self.joints[0])[:, None]
+        return matrices
+
+    def points(self, poses: Poses) -> Float[np.ndarray, "frame point 3"]:
+        return skin(self.surface.points, self.surface.bones, self.surface.weights, self.matrices(poses))
+
+    def sole_points(self, poses: Poses) -> Float[np.ndarray, "frame sole 3"]:
+        return skin(self.soles, self.sole_bones, self.sole_weights, self.matrices(poses))

@@ -1,0 +1,61 @@
+"""What ingest makes: the rig, its body, and the way between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.spatial.transform import Rotation
+
+from ..kinematics.rotations import about, exp, log, nearest_rotation
+from ..kinematics.skeleton import to_local
+from .body import Body, Poses
+from .rig import Clip, Rig
+
+STILL, GROUND = -1, -2
+"""Carriers that are no bone: nothing, and the root's travel and heading along the floor."""
+
+
+@dataclass(frozen=True)
+class Character:
+    rig: Rig
+    body: Body
+    T_world_body: Float[np.ndarray, "row column"]
+    """A turn about the up axis, a shift and a scale."""
+    neutral: Float[np.ndarray, "node row column"]
+    """T_world_node in the body's neutral pose."""
+    bone_node: Int[np.ndarray, "bone"]
+    carrier: Int[np.ndarray, "node"]
+    """The bone that each node moves with, or STILL or GROUND."""
+
+    def poses(self, clip: Clip) -> Poses:
+        """The part of a clip that the body's bones can perform."""
+        world = self.rig.skeleton.world(clip)[:, self.bone_node]
+        moved = np.linalg.inv(self.T_world_body) @ world @ np.linalg.pinv(self.neutral[self.bone_node])
+        moved = moved @ self.T_world_body
+        turns = to_local(self.body.parents, nearest_rotation(moved[..., :3, :3]))
+        return Poses(log(turns), moved[:, 0, :3] @ np.append(self.body.joints[0], 1))
+
+    def clip(self, poses: Poses, seconds: Float[np.ndarray, "frame"], name: str = "motion") -> Clip:
+        """The rig's own nodes in `poses`. A foot that is not its shin's child gets there by translation."""
+        skeleton = self.rig.skeleton
+        along_floor = np.tile(np.eye(4), (len(seconds), 2, 1, 1))
+        along_floor[:, GROUND, :3, :3] = about(1, headings(poses))
+        along_floor[:, GROUND, :3, 3] = (poses.root - along_floor[:, GROUND, :3, :3] @ self.body.joints[0]) * [1, 0, 1]
+        moves = np.concatenate([self.body.matrices(poses), along_floor], axis=1)[:, self.carrier]
+        local = to_local(skeleton.parents, self.T_world_body @ moves @ np.linalg.inv(self.T_world_body) @ self.neutral)
+        turns = nearest_rotation(local[..., :3, :3] * np.sign(skeleton.scale)[:, None, :])
+        # A node that moves with its parent keeps its own numbers exactly, so that it needs no keys.
+        follows = (self.carrier == np.append(self.carrier, STILL)[skeleton.parents])[:, None]
+        return Clip(
+            name,
+            seconds,
+            np.where(follows, skeleton.translation, local[..., :3, 3]),
+            np.where(follows, skeleton.rotation_xyzw, Rotation.from_matrix(turns).as_quat()),
+            np.tile(skeleton.scale, (len(seconds), 1, 1)),
+        )
+
+
+def headings(poses: Poses) -> Float[np.ndarray, "frame"]:
+    """The root's turn about the up axis, read off its left-right axis, which rearing and bowing leave alone."""
+    left = exp(poses.rotvecs[:, 0])[..., 0]
+    return np.unwrap(np.arctan2(-left[:, 2], left[:, 0]))

@@ -1,0 +1,50 @@
+"""What correspond makes. Positions are in the footage's pixels, the first one's centre at (0.5, 0.5)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """Where points of each frame are in the next frame (way 0) and in the one before (way 1)."""
+
+    pixels: Float[np.ndarray, "frame sample xy"]
+    valid: Bool[np.ndarray, "frame sample"]
+    """False for the padding."""
+    flow: Float[np.ndarray, "frame way sample xy"]
+    trust: Float[np.ndarray, "frame way sample"]
+    """From 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """Image features of the subject and of renders of the rig, of unit length and in one space."""
+
+    frames: Int[np.ndarray, "key"]
+    pixels: Float[np.ndarray, "key patch xy"]
+    cover: Float[np.ndarray, "key patch"]
+    """The subject's share of each patch; 0 for the padding."""
+    features: Float[np.ndarray, "key patch feature"]
+    view_directions: Float[np.ndarray, "view xyz"]
+    """From the body towards each render's camera."""
+    view_features: Float[np.ndarray, "view point feature"]
+    view_sees: Bool[np.ndarray, "view point"]
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The surface point that each patch of `Appearance` looks most like."""
+
+    point: Int[np.ndarray, "key patch"]
+    confidence: Float[np.ndarray, "key patch"]
+    """From 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Correspondence:
+    appearance: Appearance
+    matches: Matches
+    subject: Tracks
+    background: Tracks

@@ -1,0 +1,45 @@
+"""What fit, refine and export make."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, UInt8
+
+from .rig import Clip
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """The reshaped character as the fit laid it over the footage."""
+
+    pixels: Float[np.ndarray, "frame point xy"]
+    """In the footage; the first pixel's centre is (0.5, 0.5)."""
+    depths: Float[np.ndarray, "frame point"]
+    radii: Float[np.ndarray, "frame point"]
+    """Discs of this many pixels cover the surface."""
+    colours: Float[np.ndarray, "point rgb"]
+    """From 0 to 1; they tell the character's left limbs, right limbs and trunk apart."""
+
+
+@dataclass(frozen=True)
+class Motion:
+    """The finished clip on the untouched character."""
+
+    clip: Clip
+    R_camera_world: Float[np.ndarray, "frame row column"]
+    """Turns the clip's world so that it is seen as the footage sees the subject: x right, y down, z forward."""
+    limbs: tuple[str, ...]
+    contacts: Bool[np.ndarray, "frame limb"]
+    confidence: Float[np.ndarray, "frame limb"]
+    """From 0 to 1."""
+    doubts: tuple[str, ...]
+    """One line for each likely cause of a failed fit; none where all went well."""
+    first_frame: int = 0
+    """The frame of the footage at which the clip begins: 0, unless it was cut to a loop."""
+
+
+@dataclass(frozen=True)
+class Export:
+    glb: UInt8[np.ndarray, "glb_byte"]
+    preview_mp4: UInt8[np.ndarray, "preview_byte"]
+    """Empty where no preview was asked for."""

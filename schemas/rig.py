@@ -1,0 +1,73 @@
+"""A character as its file describes it, and clips on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, Int, UInt8
+
+from ..kinematics.skeleton import compose, to_world
+from ..kinematics.skinning import skin
+
+
+@dataclass(frozen=True)
+class Clip:
+    """The local transform of every node of a skeleton at each of some times."""
+
+    name: str
+    seconds: Float[np.ndarray, "frame"]
+    translation: Float[np.ndarray, "frame node xyz"]
+    rotation_xyzw: Float[np.ndarray, "frame node xyzw"]
+    scale: Float[np.ndarray, "frame node xyz"]
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """Every node of the scene, parents first, in its default (rest) pose."""
+
+    names: tuple[str, ...]
+    parents: Int[np.ndarray, "node"]
+    """-1 at the top of the scene."""
+    file_index: Int[np.ndarray, "node"]
+    """The node's place in the file's own list."""
+    is_joint: Bool[np.ndarray, "node"]
+    translation: Float[np.ndarray, "node xyz"]
+    rotation_xyzw: Float[np.ndarray, "node xyzw"]
+    scale: Float[np.ndarray, "node xyz"]
+
+    def world(self, clip: Clip | None = None) -> Float[np.ndarray, "*frame node 4 4"]:
+        """T_world_node in each frame of `clip`, or at rest."""
+        pose = clip or self
+        return to_world(self.parents, compose(pose.translation, pose.rotation_xyzw, pose.scale))
+
+
+@dataclass(frozen=True)
+class Skin:
+    """All meshes of the scene as one. A binding is a node with an inverse bind matrix; a rigid prop has one too."""
+
+    binding_node: Int[np.ndarray, "binding"]
+    inverse_bind: Float[np.ndarray, "binding row column"]
+    binding_skin: Int[np.ndarray, "binding"]
+    """Which of the file's skins the binding belongs to; -1 for a rigid prop's, whose matrix is the identity."""
+    positions: Float[np.ndarray, "vertex xyz"]
+    """As stored, each in its own mesh's space."""
+    bindings: Int[np.ndarray, "vertex influence"]
+    weights: Float[np.ndarray, "vertex influence"]
+    """Each row sums to 1."""
+    faces: Int[np.ndarray, "face corner"]
+    face_colours: Float[np.ndarray, "face rgb"]
+    """The base colour (factor, texture and vertex colours), as sRGB from 0 to 1."""
+
+    def vertices(self, world: Float[np.ndarray, "*frame node 4 4"]) -> Float[np.ndarray, "*frame vertex 3"]:
+        return skin(
+            self.positions, self.bindings, self.weights, world[..., self.binding_node, :, :] @ self.inverse_bind
+        )
+
+
+@dataclass(frozen=True)
+class Rig:
+    skeleton: Skeleton
+    skin: Skin
+    clips: tuple[Clip, ...]
+    """The file's own, sampled evenly."""
+    glb: UInt8[np.ndarray, "byte"]
+    """The user's file as one self-contained GLB, for export to add to."""

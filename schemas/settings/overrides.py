@@ -1,0 +1,117 @@
+"""Builds the tree from a preset, a TOML file and KEY=VALUE assignments, each overriding the one before."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+
+from ..errors import InputError
+from .presets import PRESETS
+from .tree import Settings
+
+Tree = TypeVar("Tree", bound=BaseModel)
+
+
+def load_settings(file: Path | str | None = None, assignments: Iterable[str] = (), preset: str = "default") -> Settings:
+    if preset not in PRESETS:
+        raise InputError(f"unknown preset {preset!r}; the presets are: {', '.join(PRESETS)}")
+    layers: list[tuple[str, Mapping[str, Any]]] = [(f"preset {preset}", PRESETS[preset])]
+    if file is not None:
+        layers.append((str(file), _read_toml(Path(file))))
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set: {assignment!r} is not of the form stage.key=value")
+        layers.append(("--set", {key.strip(): text.strip()}))
+    return override(Settings(), layers)
+
+
+def override(defaults: Tree, layers: Iterable[tuple[str, Mapping[str, Any]]]) -> Tree:
+    """Each layer is the name of its origin and its values, under nested or dotted keys."""
+    kinds, values, origins = dict(_leaves(defaults)), defaults.model_dump(), {}
+    for origin, layer in layers:
+        for key, value in _flatten(layer, kinds):
+            if key not in kinds:
+                raise InputError(f"{origin}: {_explain_unknown(key, kinds)}")
+            if isinstance(value, bool) and bool not in kinds[key]:  # pydantic would take it for 0 or 1
+                raise InputError(f"{origin}: {key} is not a matter of true or false")
+            *sections, name = key.split(".")
+            reduce(getitem, sections, values)[name] = _parse(value, kinds[key]) if isinstance(value, str) else value
+            origins[key] = origin
+    try:
+        return type(defaults).model_validate(values)
+    except ValidationError as error:
+        raise InputError(_explain_invalid(error, origins, values)) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def _leaves(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, set[Any]]]:
+    """Each dotted key, with the types that it takes."""
+    for name, field in type(section).model_fields.items():
+        if isinstance(part := getattr(section, name), BaseModel):
+            yield from _leaves(part, f"{prefix}{name}.")
+        else:
+            hint = field.annotation
+            options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+            yield prefix + name, {get_origin(option) or option for option in options}
+
+
+def _flatten(layer: Mapping[str, Any], keys: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in layer.items():
+        if isinstance(value, Mapping) and prefix + name not in keys:
+            yield from _flatten(value, keys, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _parse(text: str, kinds: set[Any]) -> Any:
+    """Reads `none` and lists, with or without brackets. Pydantic reads numbers and truth values."""
+    if NoneType in kinds and text.lower() == "none":
+        return None
+    if not kinds & {tuple, list, dict}:
+        return text
+    try:
+        return tomllib.loads(f"value = {text if text.startswith(('[', '{')) else f'[{text}]'}")["value"]
+    except tomllib.TOMLDecodeError:
+        return [item.strip() for item in text.strip("[]()").split(",")]
+
+
+def _explain_unknown(key: str, keys: Iterable[str]) -> str:
+    if inside := [known for known in keys if known.startswith(f"{key}.")]:
+        return f"{key} is a section; set one of its keys, such as {inside[0]}"
+
+    def likeness(known: str) -> float:
+        """The last part also counts alone, for a key that is right but in the wrong section."""
+        pairs = [(key, known), (key.rpartition(".")[2], known.rpartition(".")[2])]
+        return sum(difflib.SequenceMatcher(None, typed.lower(), valid).ratio() for typed, valid in pairs)
+
+    return f"unknown setting {key!r}; the nearest is {max(keys, key=likeness)}"
+
+
+def _explain_invalid(error: ValidationError, origins: Mapping[str, str], values: dict[str, Any]) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    cause = "too few values" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
+    cause = cause[0].lower() + cause[1:]
+    for key, origin in origins.items():
+        if f"{place}.".startswith(f"{key}."):
+            return f"{origin}: {key} cannot be {reduce(getitem, key.split('.'), values)!r}: {cause}"
+    # A rule that spans several keys of a section.
+    suspects = dict.fromkeys(origin for key, origin in origins.items() if key.startswith(place))
+    return f"{' and '.join(suspects) or 'settings'}: {place}: {cause}"

@@ -1,0 +1,24 @@
+"""Settings of the refine stage."""
+
+from pydantic import Field
+
+from .section import Section
+from .transfer import TransferSettings
+
+
+class RefineSettings(Section):
+    echo: bool = True
+    """Whether a leg that is long hidden does what its twin does half a stride away."""
+    calm: bool = True
+    """Whether jitter is smoothed away, most of all where the camera saw least: in hidden bones, and in depth."""
+    use_examples: bool = True
+    """Whether joints that the footage did not show take their life from the example clips."""
+    plant_feet: bool = True
+    """Whether standing feet are held on the floor by IK."""
+    own_posture: float = Field(default=0.8, ge=0, le=1)
+    """How much of a constant difference in posture counts as the subject's build, and is left out."""
+    root_motion: bool = True
+    """Whether the character travels; if false it moves on the spot."""
+    loop: bool = False
+    """Whether the clip is cut to the stretch that repeats best, and its ends are joined."""
+    transfer: TransferSettings = TransferSettings()
