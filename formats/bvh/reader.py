@@ -1,0 +1,57 @@
+"""From a BVH file to a rig, or to one line that says why not."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...schemas.errors import InputError
+from ...schemas.rig import Clip, Rig
+from ..gltf import add_clip, parse_rig
+from ..gltf.document import Unusable
+from .channels import decode, places
+from .rest import Z_UP, is_z_up, stance
+from .sticks import stick_figure
+from .text import Bvh, parse
+
+MAX_BYTES = 500_000_000
+
+
+def read_bvh(path: Path) -> Rig:
+    """The file's motion is the rig's one clip, named after the file; one without frames gives no clip."""
+    try:
+        if not path.is_file():
+            raise Unusable("it is not a file" if path.exists() else "no such file")
+        if path.stat().st_size > MAX_BYTES:
+            raise Unusable(f"it is over the limit of {MAX_BYTES // 10**6} MB")
+        return _rig_of(parse(path.read_text(encoding="utf-8-sig")), path)
+    except Unusable as error:
+        raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
+
+
+def _rig_of(bvh: Bvh, path: Path) -> Rig:
+    joints, frames = bvh.joints, len(bvh.values)
+    if frames:
+        translation, turns = decode(bvh)
+    else:
+        translation, turns = np.array([[joint.offset for joint in joints]]), np.tile(np.eye(3), (1, len(joints), 1, 1))
+    points = places(joints, translation, turns)
+    if not np.median(np.ptp(points, axis=1).max(1)) > 1e-9:
+        raise Unusable("all its joints are in one place")
+    up = Z_UP if is_z_up(points) else np.eye(3)
+    rig = parse_rig(stick_figure(joints, *stance(joints, translation, turns, up), up), str(path))
+    if not frames:
+        return rig
+
+    skeleton = rig.skeleton
+    rests = (skeleton.translation, skeleton.rotation_xyzw, skeleton.scale)
+    clip = Clip(path.stem, np.arange(frames) * bvh.frame_time, *(np.tile(rest, (frames, 1, 1)) for rest in rests))
+    of_node = skeleton.file_index[skeleton.is_joint]
+    clip.translation[:, skeleton.is_joint] = translation[:, of_node]
+    clip.rotation_xyzw[:, skeleton.is_joint] = Rotation.from_matrix(turns[:, of_node]).as_quat()
+    return replace(rig, clips=(clip,), glb=np.frombuffer(add_clip(rig, clip), np.uint8))
