@@ -1,0 +1,1 @@
+"""Plain functions from artifacts and settings to one artifact."""

@@ -1,0 +1,60 @@
+"""Brings the subject's features and the renders' into one small space."""
+
+import cv2
+import numpy as np
+from jaxtyping import Float
+
+from ...kinematics.rotations import unit
+from ...schemas.character import Character
+from ...schemas.correspondence import Appearance
+from ...schemas.footage import Footage, Masks
+from ...schemas.progress import track
+from ...schemas.settings.correspond import CorrespondSettings
+from .dino import Describer, FeatureMap
+from .renders import render_views
+
+FEATURES = 64
+LEAST_COVER = 0.15
+
+
+def describe(footage: Footage, masks: Masks, character: Character, settings: CorrespondSettings) -> Appearance:
+    describer, renders = Describer(settings), render_views(character)
+    drawn = [describer(render.picture, render.mask) for render in track(renders, "Describing the rig")]
+    # Taking away each side's own mean leaves what tells parts apart, and drops what tells a cow from a horse.
+    drawn_patches = np.concatenate([found.features[found.cover > LEAST_COVER] for found in drawn])
+    drawn_mean = drawn_patches.mean(0)
+    basis = np.linalg.eigh(np.cov(drawn_patches.T))[1][:, ::-1][:, :FEATURES].astype(np.float32)
+    view_features = [
+        _at(found, render.pixels, basis) - drawn_mean @ basis for found, render in zip(drawn, renders, strict=True)
+    ]
+
+    present = np.flatnonzero(masks.subject.any((1, 2)))
+    frames = present[np.unique(np.floor(footage.seconds[present] * settings.rate + 0.01), return_index=True)[1]]
+    filmed = []
+    for frame in track(frames.tolist(), "Describing the subject"):
+        found = describer(footage.frames[frame], masks.subject[frame])
+        kept = found.cover >= min(LEAST_COVER, found.cover.max())
+        filmed.append(np.column_stack([found.pixels[kept], found.cover[kept], found.features[kept] @ basis]))
+    most = max(map(len, filmed))
+    table = np.stack([np.pad(rows, ((0, most - len(rows)), (0, 0))) for rows in filmed]).astype(np.float32)
+    features = unit(table[..., 3:] - np.concatenate(filmed)[:, 3:].mean(0)) * (table[..., 2:3] > 0)
+    return Appearance(
+        frames,
+        table[..., :2],
+        table[..., 2],
+        features.astype(np.float16),
+        np.array([render.direction for render in renders]),
+        unit(np.array(view_features)).astype(np.float16),
+        np.array([render.sees for render in renders]),
+    )
+
+
+def _at(
+    found: FeatureMap, pixels: Float[np.ndarray, "point xy"], basis: np.ndarray
+) -> Float[np.ndarray, "point feature"]:
+    """Bilinear between patches, with the empty ones left out."""
+    weight = np.minimum(found.cover / LEAST_COVER, 1)[..., None] + 1e-3
+    layers = np.concatenate([found.features @ basis * weight, weight], axis=-1).astype(np.float32)
+    where = ((pixels - found.corner) / found.step - 0.5).astype(np.float32)
+    read = cv2.remap(layers, where[:, :1], where[:, 1:], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[:, 0]
+    return read[:, :-1] / read[:, -1:]

@@ -1,0 +1,107 @@
+"""Optical flow on the subject, and corners tracked in the background."""
+
+import cv2
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy.ndimage import map_coordinates
+
+from ...schemas.correspondence import Tracks
+from ...schemas.footage import Footage, Masks
+from ...schemas.progress import track
+from ...splatting.crops import Crops, follow
+
+SUBJECT_SAMPLES = 700
+CORNERS = 240
+
+
+def empty_tracks(frames: int, samples: int) -> Tracks:
+    shapes = (frames, samples, 2), (frames, 2, samples, 2), (frames, 2, samples)
+    pixels, flow, trust = (np.zeros(shape, np.float32) for shape in shapes)
+    return Tracks(pixels, np.zeros((frames, samples), bool), flow, trust)
+
+
+def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
+    """Dense flow between cut-outs of the subject, so that a thin leg is not taken for the ground behind it."""
+    count, crops = len(footage.frames), follow(masks.subject, side, 0.1)
+    tracks, dis = empty_tracks(count, SUBJECT_SAMPLES), cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    dis.setFinestScale(0)
+    dis.setPatchStride(4)
+    dis.setVariationalRefinementIterations(2)
+    darkest, lightest = _grey_range(footage, masks)
+    before = None
+    for frame in track(range(count), "Following the subject"):
+        cover = crops.cut(frame, masks.subject[frame].astype(np.float32))
+        grey = crops.cut(frame, cv2.cvtColor(footage.frames[frame], cv2.COLOR_RGB2GRAY))
+        picture = (cover * (50 + 205 * np.clip((grey - darkest) / (lightest - darkest), 0, 1))).astype(np.uint8)
+        at = _spread(cover > 0.6)
+        tracks.pixels[frame, : len(at)] = at / crops.zoom[frame] + crops.corner[frame]
+        tracks.valid[frame, : len(at)] = True
+        if before is not None:
+            pictures, places = (before[0], picture), (before[1], at)
+            flows = [dis.calc(pictures[way], pictures[1 - way], None) for way in (0, 1)]  # pyright: ignore
+            for way in (0, 1):
+                _record(tracks, crops, frame - 1 + way, way, places[way], flows[way], flows[1 - way], pictures)
+        before = picture, at
+    return tracks
+
+
+def _grey_range(footage: Footage, masks: Masks) -> tuple[float, float]:
+    present = np.flatnonzero(masks.subject.any((1, 2)))
+    some = present[:: 1 + len(present) // 8]
+    darkest, lightest = np.quantile(footage.frames[some][masks.subject[some]] @ [0.3, 0.59, 0.11], [0.005, 0.995])
+    return float(darkest), float(max(lightest, darkest + 40))
+
+
+def _spread(mask: Bool[np.ndarray, "height width"]) -> Float[np.ndarray, "sample xy"]:
+    """A lattice of at most SUBJECT_SAMPLES points on the mask, askew so that no upright leg falls between its rows."""
+    step = max(np.sqrt(mask.sum() / (0.97 * SUBJECT_SAMPLES)), 1)
+    line = np.arange(-0.4 * len(mask), 1.4 * len(mask), step)
+    at = (np.stack(np.meshgrid(line, line), -1).reshape(-1, 2) @ [[0.97, 0.243], [-0.243, 0.97]]).round().astype(int)
+    at = at[((at >= 0) & (at < len(mask))).all(1)]
+    return at[mask[at[:, 1], at[:, 0]]][:SUBJECT_SAMPLES] + 0.5
+
+
+def _record(
+    tracks: Tracks,
+    crops: Crops,
+    frame: int,
+    way: int,
+    at: np.ndarray,
+    flow: np.ndarray,
+    back: np.ndarray,
+    pictures: tuple,
+) -> None:
+    """Flow is trusted where following it back returns to the start, and where both ends look alike."""
+
+    def read(image: np.ndarray, where: np.ndarray) -> np.ndarray:
+        return map_coordinates(image, (where[:, ::-1] - 0.5).T, float, order=1, mode="nearest")
+
+    def read_flow(field: np.ndarray, where: np.ndarray) -> np.ndarray:
+        return np.stack([read(field[..., 0], where), read(field[..., 1], where)], 1)
+
+    end, other = at + read_flow(flow, at), frame + 1 - 2 * way
+    astray = np.linalg.norm(end + read_flow(back, end) - at, axis=1) / (0.005 * crops.side)
+    unlike = (read(pictures[way], at) - read(pictures[1 - way], end)) / 25
+    tracks.flow[frame, way, : len(at)] = end / crops.zoom[other] + crops.corner[other] - tracks.pixels[frame, : len(at)]
+    tracks.trust[frame, way, : len(at)] = np.exp(-(astray**2 + unlike**2) / 2)
+
+
+def background_tracks(footage: Footage, masks: Masks) -> Tracks:
+    """Corners away from the subject, followed into the next frame only."""
+    count, reach = len(footage.frames), max(footage.frames.shape[1:3]) // 40 + 1
+    tracks, options = empty_tracks(count, CORNERS), {"winSize": (17, 17), "maxLevel": 4}
+    for frame in track(range(count - 1), "Following the background"):
+        this, following = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in footage.frames[frame : frame + 2])
+        near_subject = cv2.dilate(
+            (masks.subject[frame] | masks.subject[frame + 1]).view(np.uint8), np.ones((reach, reach))
+        )
+        start = cv2.goodFeaturesToTrack(this, CORNERS, 0.002, 1.4 * reach, mask=1 - near_subject)
+        if start is None:
+            continue
+        end, found, _ = cv2.calcOpticalFlowPyrLK(this, following, start, None, **options)  # pyright: ignore
+        back, returned, _ = cv2.calcOpticalFlowPyrLK(following, this, end, None, **options)  # pyright: ignore
+        astray = np.linalg.norm(back - start, axis=-1)[:, 0] / 0.5
+        tracks.pixels[frame, : len(start)], tracks.valid[frame, : len(start)] = start[:, 0] + 0.5, True
+        tracks.flow[frame, 0, : len(start)] = (end - start)[:, 0]
+        tracks.trust[frame, 0, : len(start)] = np.minimum(found, returned)[:, 0] * np.exp(-(astray**2) / 2)
+    return tracks

@@ -1,0 +1,43 @@
+"""Three panels side by side: the footage, the fit on the footage, and the untouched character."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from jaxtyping import Float, UInt8
+
+from ...schemas.footage import Footage
+from ...schemas.motion import Motion, Overlay
+from ...schemas.progress import track
+from ...schemas.rig import Rig
+from .discs import draw_discs
+from .studio import Studio
+
+PANEL_WIDTH, PANEL_HEIGHT = 640, 400
+"""The footage is scaled to fit this box."""
+
+
+def shown_frames(motion: Motion, footage: Footage) -> tuple[list[int], Float[np.ndarray, "frame"]]:
+    """The frames of the footage that the clip spans, and their times in the clip."""
+    seconds = footage.seconds - footage.seconds[motion.first_frame]
+    frames = np.flatnonzero((seconds >= 0) & (seconds <= motion.clip.seconds[-1] + 1e-4))
+    return frames.tolist(), seconds[frames]
+
+
+def preview_frames(
+    rig: Rig, motion: Motion, footage: Footage, overlay: Overlay
+) -> Iterator[UInt8[np.ndarray, "height width rgb"]]:
+    """One picture for each frame that the clip spans, with the clip's frame that is nearest in time."""
+    full_size = np.array(footage.frames.shape[2:0:-1])
+    scale = min(PANEL_WIDTH / full_size[0], PANEL_HEIGHT / full_size[1])
+    width, height = (max(2 * round(side * scale / 2), 2) for side in full_size)  # H.264 needs even sides
+    studio = Studio(rig, motion, max(width, height), height)
+    frames, seconds = shown_frames(motion, footage)
+    poses = np.interp(seconds, motion.clip.seconds, np.arange(len(motion.clip.seconds))).round().astype(int)
+    for pose, frame in zip(poses, track(frames, "Drawing the preview"), strict=True):
+        picture = cv2.resize(
+            footage.frames[frame], (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        )
+        pixels = overlay.pixels[frame] * (width, height) / full_size
+        fitted = draw_discs(picture, pixels, overlay.depths[frame], overlay.radii[frame] * scale, overlay.colours)
+        yield np.hstack([picture, fitted, studio.picture(pose)])

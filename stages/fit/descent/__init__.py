@@ -1,0 +1,1 @@
+"""MorphGS: reshapes, poses and renders the character until it explains the footage."""

@@ -1,0 +1,37 @@
+"""Says when a fit has probably failed, and the likely causes."""
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+SMALL = 40
+"""The root of the subject's area, in pixels, under which its limbs are a few pixels wide."""
+OFTEN = 0.25
+CUT = 0.1
+"""A subject is cut off where the picture's edge runs through it for this share of its size."""
+UNLIKE = 0.1
+FAILED = 0.35
+
+
+def doubts(
+    masks: Bool[np.ndarray, "frame height width"],
+    unexplained: Float[np.ndarray, "frame"],
+    confidence: Float[np.ndarray, "frame limb"],
+) -> tuple[str, ...]:
+    sizes = np.sqrt(np.count_nonzero(masks, axis=(1, 2)))
+    present, causes = sizes > 0, []
+    on_edge = masks[:, [0, -1]].sum((1, 2)) + masks[:, :, [0, -1]].sum((1, 2))
+    if (cut := np.mean(on_edge > CUT * sizes)) > OFTEN:
+        causes.append(f"the subject is cut off by the picture's edge in {cut:.0%} of the frames; film it whole")
+    if (absent := np.mean(~present)) > OFTEN:
+        causes.append(f"the subject is missing from {absent:.0%} of the frames; trim the video")
+    if (size := np.median(sizes[present])) < SMALL:
+        causes.append(f"the subject is too small, about {size:.0f} pixels across; film it closer")
+    if (unlike := unexplained[present].mean()) > UNLIKE:
+        causes.append(
+            f"{unlike:.0%} of the outline is unexplained: the subject has other limbs than the rig, or carries "
+            "something; mend the masks, or fit a more alike rig with --via"
+        )
+    if confidence.mean() < FAILED:
+        verdict = f"the fit has probably failed (confidence {confidence.mean():.2f})"
+        return (verdict, *causes) if causes else (f"{verdict}: the subject may have other limbs than the rig",)
+    return tuple(causes)

@@ -1,0 +1,120 @@
+"""How far, and about which axes, each bone is likely to turn: from its place in the body, and from the rig's clips."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Float
+from scipy.linalg import block_diag
+
+from ....kinematics.rotations import unit
+from ....schemas.body import TRUNK, Body
+from ....schemas.settings.fit import SearchSettings
+from ..kernels.data import Prior
+from ..steadying import Lens
+
+LEFT, UP = np.eye(3)[:2]
+# Standard deviations in radians: about the hinge, sideways, and about the bone itself.
+ROOT = np.array([0.2, 0.06, 0.08])
+SPINE = np.array([0.12, 0.08, 0.08])
+UPRIGHT_SPINE = np.array([0.12, 0.08, 0.15])
+END = np.array([0.25, 0.15, 0.08])
+LIMBLESS = np.array([0.1, 0.4, 0.08])
+GIRDLE = np.array([0.12, 0.12, 0.12])
+HIP = np.array([0.6, 0.15, 0.12])
+SHOULDER = np.array([0.8, 0.5, 0.4])
+SPRAWLED = np.array([0.45, 0.3, 0.15])
+SPRAWLED_KNEE = np.array([0.36, 0.12, 0.08])
+KNEE = np.array([0.7, 0.06, 0.06])
+ANKLE = np.array([0.45, 0.08, 0.08])
+# Of the change in a 24th of a second: as shares of the above, and for the pose's first numbers. The camera's stay put.
+VELOCITY, ACCELERATION = 0.5, 0.22
+ROOT_VELOCITY = np.array([1, 0.2, 1, 1e-4, 1e-4, 1e-4, 0.02])
+ROOT_ACCELERATION = np.array([0.02, 0.02, 0.004, 1, 1, 1, 0.005])
+ROLL_SPREAD, CAMERA = 0.05, 1.0
+FLEXED = 0.25
+"""How far a limb that was modelled straight is usually bent, and an arm held forward."""
+
+
+@dataclass(frozen=True)
+class Habits:
+    mean: Float[np.ndarray, "bone 3"]
+    spreads: Float[np.ndarray, "bone 3"]
+    hinges: Float[np.ndarray, "bone 3"]
+    limits: Float[np.ndarray, "bone 4"]
+
+
+def habits(body: Body) -> Habits:
+    count, vectors = len(body.parents), body.tips - body.joints
+    found = Habits(np.zeros((count, 3)), np.zeros((count, 3)), np.tile(LEFT, (count, 1)), np.zeros((count, 4)))
+    carries_limbs = (body.below & (body.limb != TRUNK)).any(1)
+    for bone in np.flatnonzero(body.limb == TRUNK):
+        spine = UPRIGHT_SPINE if abs(unit(vectors[bone])[1]) > 0.8 else SPINE
+        spread = spine if carries_limbs[bone] else END if carries_limbs[0] else LIMBLESS
+        found.spreads[bone] = spread * np.sqrt(np.clip(np.linalg.norm(vectors[bone]) / 0.1, 0.4, 1.5))
+    for limb in range(1, len(body.limb_roots)):
+        _limb_habits(body, limb, found)
+    return found
+
+
+def _limb_habits(body: Body, limb: int, found: Habits) -> None:
+    """A limb hangs and swings to and fro, or sprawls like a wing. A joint bends on the way it was modelled bent."""
+    bones, is_leg, directions = np.flatnonzero(body.limb == limb), limb in body.legs, unit(body.tips - body.joints)
+    root, reaches = bones[0], body.tips[bones] - body.joints[bones[0]]
+    reach = reaches[np.linalg.norm(reaches, axis=1).argmax()]
+    is_sprawled = abs(unit(reach)[0]) > (0.45 if is_leg else 0.8)
+    is_short = np.linalg.norm(reaches[0]) < 0.25 * np.linalg.norm(reach)
+    points_out = abs(directions[root, 0]) > 0.6 and not is_sprawled
+    first = bones[1] if len(bones) > 2 and (points_out or (is_short and len(bones) > 3)) else root
+    for bone in bones:
+        parent = body.parents[bone]
+        if is_sprawled:
+            found.hinges[bone] = unit(np.cross(reach, UP))
+        if bone == first:
+            found.spreads[bone] = SPRAWLED if is_sprawled else HIP if is_leg else SHOULDER
+            found.mean[bone, 0] = 0 if is_leg or is_sprawled else -FLEXED
+        elif bone == root:
+            found.spreads[bone] = GIRDLE
+        elif is_sprawled:
+            found.spreads[bone] = SPRAWLED_KNEE
+        else:
+            is_long = np.linalg.norm(body.tips[bone] - body.joints[bone]) > 0.2 * np.linalg.norm(reach)
+            found.spreads[bone] = KNEE if is_long else ANKLE
+            bend = np.arctan2(
+                np.cross(directions[parent], directions[bone]) @ LEFT, directions[parent] @ directions[bone]
+            )
+            if parent == first and abs(bend) < 0.03:
+                bend = 0.03 if is_leg else -0.03
+            if parent == first or (is_long and abs(bend) > 0.3):
+                found.limits[bone] = *(np.sign(bend) * LEFT), -abs(bend) - 0.05
+                found.mean[bone, 0] = np.sign(bend) * max((1 if is_leg else 2) * FLEXED - abs(bend), 0)
+
+
+def make_prior(
+    body: Body, examples: list[Float[np.ndarray, "frame bone 3"]], lens: Lens, settings: SearchSettings
+) -> Prior:
+    """The examples, and their mirror images, lend their mean and covariance, each clip alike."""
+    usual, directions = habits(body), unit(body.tips - body.joints)
+    sideways = unit(np.cross(directions, usual.hinges) + 1e-6 * UP)
+    axes = np.stack([np.cross(sideways, directions), sideways, directions], axis=-1)
+    axes[0], usual.spreads[0] = np.eye(3), ROOT
+    covariance, mean = (
+        np.asarray(block_diag(*(axes * usual.spreads[:, None] ** 2 @ axes.swapaxes(1, 2)))),
+        usual.mean.ravel(),
+    )
+    if examples and settings.examples:
+        clips = [side[:, 1:].reshape(len(side), -1) for clip in examples for side in (clip, body.mirrored(clip))]
+        mean[3:] += settings.examples * (np.median([clip.mean(0) for clip in clips], axis=0) - mean[3:])
+        moment = np.mean([(clip - mean[3:]).T @ (clip - mean[3:]) / len(clip) for clip in clips], axis=0)
+        covariance[3:, 3:] = (1 - settings.examples) * covariance[3:, 3:] + 1.5 * settings.examples * moment
+
+    spread = np.sqrt(np.diag(covariance)) + 0.05
+    velocity = np.concatenate([ROOT_VELOCITY, VELOCITY * spread])
+    acceleration = np.concatenate([ROOT_ACCELERATION, ACCELERATION * spread])
+    camera = np.diag([0, 0, 0, CAMERA / ROLL_SPREAD**2, CAMERA / lens.pitch_spread**2, 0, 0])
+    return Prior(
+        np.concatenate([[0, 0, 0, 0, lens.pitch, 0, 0], mean]),
+        np.ascontiguousarray(block_diag(camera, settings.posture * np.linalg.inv(covariance))),
+        usual.limits,
+        settings.smoothness / velocity**2,
+        settings.smoothness / acceleration**2,
+    )

@@ -1,0 +1,37 @@
+"""Random points on the skin, each tied to its triangle so that it can be placed in any pose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import trimesh
+from jaxtyping import Float, Int
+from scipy import sparse
+
+from ...schemas.rig import Rig
+
+COUNT = 16_000
+
+
+@dataclass(frozen=True)
+class Samples:
+    face: Int[np.ndarray, "sample"]
+    from_vertices: sparse.csr_array
+    """Takes values at the vertices to values at the samples."""
+    node_weights: Float[np.ndarray, "sample node"]
+
+
+def vertex_node_weights(rig: Rig) -> sparse.csr_array:
+    skin = rig.skin
+    rows = np.repeat(np.arange(len(skin.weights)), skin.weights.shape[1])
+    shape = (len(skin.weights), len(rig.skeleton.names))
+    return sparse.csr_array((skin.weights.ravel(), (rows, skin.binding_node[skin.bindings].ravel())), shape)
+
+
+def sample_skin(rig: Rig, vertices: Float[np.ndarray, "vertex 3"], at_least: int) -> Samples:
+    count = max(COUNT, 8 * at_least)
+    mesh = trimesh.Trimesh(vertices, rig.skin.faces, process=False)
+    points, face = trimesh.sample.sample_surface(mesh, count, seed=0)[:2]
+    shares = np.nan_to_num(trimesh.triangles.points_to_barycentric(mesh.triangles[face], points), nan=1 / 3)
+    where = (np.repeat(np.arange(count), 3), rig.skin.faces[face].ravel())
+    from_vertices = sparse.csr_array((shares.ravel(), where), (count, len(vertices)))
+    return Samples(face, from_vertices, sparse.csr_array(from_vertices @ vertex_node_weights(rig)).toarray())

@@ -1,0 +1,64 @@
+"""The refine stage: from the reshaped body's motion to a clip on the untouched character."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ...kinematics.rotations import nearest_rotation
+from ...kinematics.skeleton import descendants
+from ...schemas.body import Poses
+from ...schemas.character import Character
+from ...schemas.fit import Fit
+from ...schemas.motion import Motion
+from ...schemas.rig import Clip
+from ...schemas.settings.refine import RefineSettings
+from .calm import calmed, flattened
+from .contacts import belt
+from .echo import echoed
+from .editing import best_loop, closed, joined, on_the_spot
+from .feet import plant
+from .posture import from_rest, levelled, on_own_legs, without_build
+from .transfer import enliven
+
+
+def refine(character: Character, fit: Fit, settings: RefineSettings) -> Motion:
+    body, seconds = character.body, fit.seconds
+    reshaped = body.reshaped(fit.morphology.joints, fit.morphology.points)
+    filmed = echoed(body, fit.poses, seconds, fit.seen) if settings.echo else fit.poses
+    if settings.calm:
+        filmed = flattened(body, calmed(body, filmed, seconds, fit.seen), fit.T_camera_world[:, :3, :3])
+    poses = without_build(body, filmed, settings.own_posture)
+    poses = on_own_legs(
+        body, levelled(body, poses, seconds) if settings.plant_feet else poses, reshaped, filmed, seconds
+    )
+    if not fit.travel_seen:
+        poses = Poses(poses.rotvecs, poses.root + belt(body, poses, seconds))
+    lively = character.clip(poses, seconds)
+    if settings.use_examples:
+        lively = enliven(character, lively, fit.seen, character.rig.clips, settings.transfer)
+        poses = character.poses(lively)
+    contacts = np.zeros(fit.confidence.shape, bool)
+    if settings.plant_feet:
+        poses, contacts = plant(body, poses, seconds)
+
+    kept = best_loop(body, poses, seconds) if settings.loop else slice(0, len(seconds))
+    poses, seconds = Poses(poses.rotvecs[kept], poses.root[kept]), seconds[kept] - seconds[kept.start]
+    poses, turn = from_rest(body, poses, seconds)
+    if not settings.root_motion:
+        poses = on_the_spot(body, poses, seconds)
+    if settings.loop:
+        poses = joined(poses, seconds)
+    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw[kept], settings.loop)
+    R_world_fit = nearest_rotation(character.T_world_body[:3, :3]) @ turn
+    R_camera_world = fit.T_camera_world[kept, :3, :3] @ R_world_fit.T
+    return Motion(clip, R_camera_world, body.limb_names, contacts[kept], fit.confidence[kept], fit.doubts, kept.start)
+
+
+def _with_small_parts(character: Character, clip: Clip, lively_xyzw: np.ndarray, loop: bool) -> Clip:
+    """Fingers and ears are no bones of the body, so they keep what the examples gave them."""
+    below = descendants(character.rig.skeleton.parents)
+    small = ~below[:, character.bone_node].any(1) & (character.carrier >= 0)
+    if loop:
+        lively_xyzw = Rotation.from_matrix(closed(Rotation.from_quat(lively_xyzw).as_matrix(), clip.seconds)).as_quat()
+    return replace(clip, rotation_xyzw=np.where(small[:, None], lively_xyzw, clip.rotation_xyzw))

@@ -1,0 +1,55 @@
+"""A clip on the spot, and a clip that loops."""
+
+import numpy as np
+from jaxtyping import Float
+from scipy.ndimage import gaussian_filter1d
+
+from ...kinematics.rotations import about, exp, log
+from ...schemas.body import Body, Poses
+from ...schemas.character import headings
+
+SWAY_SECONDS = 0.5
+"""Movement of the root that is quicker than this is sway, and stays in a clip on the spot."""
+SHORTEST_LOOP_SECONDS = 0.4
+
+
+def on_the_spot(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
+    width = SWAY_SECONDS / np.median(np.diff(seconds))
+    steps = gaussian_filter1d(np.diff(poses.root * [1, 0, 1], axis=0), width, axis=0, mode="reflect")
+    root = poses.root - np.vstack([np.zeros(3), steps.cumsum(0)])
+    return Poses(poses.rotvecs, root + (body.joints[0] - root[0]) * [1, 0, 1])
+
+
+def _unturned(poses: Poses) -> Poses:
+    rotvecs = poses.rotvecs.copy()
+    rotvecs[:, 0] = log(about(1, -headings(poses)) @ exp(rotvecs[:, 0]))
+    return Poses(rotvecs, poses.root * [0, 1, 0])
+
+
+def best_loop(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> slice:
+    """The frames whose ends differ least, in pose and in velocity, for how much happens between them."""
+    shapes = body.points(_unturned(poses))[:, :300].reshape(len(seconds), -1)
+    states = np.hstack([shapes, 0.1 * np.asarray(np.gradient(shapes, seconds, axis=0))])
+    squares = (states**2).sum(1)
+    apart = np.sqrt((squares[:, None] + squares - 2 * states @ states.T).clip(0))
+    farthest = np.maximum.accumulate(np.triu(apart), axis=1)
+    lasts = seconds - seconds[:, None]
+    allowed = lasts >= min(SHORTEST_LOOP_SECONDS, seconds[-1])
+    seam = np.where(allowed, (apart + 0.05 * apart.max() + 1e-9) / (farthest + 1e-9), np.inf)
+    first, last = np.unravel_index(seam.argmin(), seam.shape)
+    return slice(int(first), int(last) + 1)
+
+
+def closed(turns: Float[np.ndarray, "frame bone 3 3"], seconds: Float[np.ndarray, "frame"]) -> np.ndarray:
+    """R_t exp(t / T log(R_T^-1 R_0)), which ends where it begins."""
+    return turns @ exp(seconds[:, None, None] / seconds[-1] * log(turns[-1].swapaxes(1, 2) @ turns[0]))
+
+
+def joined(poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
+    """Spreads the difference between the ends over the clip, so that the last pose is the first, further on."""
+    share, turned = seconds / seconds[-1], headings(poses)
+    rotvecs = log(closed(exp(_unturned(poses).rotvecs), seconds))
+    rotvecs[:, 0] = log(about(1, turned - share * (turned[-1] - turned[0])) @ exp(rotvecs[:, 0]))
+    steps = about(1, -share[1:] * (turned[-1] - turned[0])) @ np.diff(poses.root, axis=0)[..., None]
+    root = poses.root[0] + np.vstack([np.zeros(3), steps[..., 0].cumsum(0)])
+    return Poses(rotvecs, root - np.outer(share, (root[-1] - root[0]) * [0, 1, 0]))

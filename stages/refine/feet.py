@@ -1,0 +1,55 @@
+"""Plants feet: a smooth shift for each foot that takes out its skating and sinking, then IK to follow it."""
+
+import numpy as np
+from jaxtyping import Bool, Float
+from scipy import sparse
+from scipy.ndimage import gaussian_filter1d
+
+from ...kinematics.differences import difference, solve
+from ...kinematics.ik import reach
+from ...schemas.body import Body, Poses
+from .contacts import find_contacts, is_aloft, leg_length, measure_feet, overstep
+
+HOLD, EASE = 300.0, 3.0
+"""What skating and a sudden shift each cost, against the shift's own size."""
+FREEDOM = np.array([40.0, 20.0, 20.0])
+"""Radians of turn that are worth a body size of miss. With more, a straight knee snaps to and fro."""
+ROUNDS = 2
+
+
+def plant(
+    body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]
+) -> tuple[Poses, Bool[np.ndarray, "frame limb"]]:
+    """The floor is y = 0. A body that does not stand on it is left alone."""
+    contacts = np.zeros((len(seconds), len(body.limb_roots)), bool)
+    if len(seconds) < 3 or is_aloft(body, poses):
+        return poses, contacts
+    length, root = leg_length(body), poses.root.copy()
+    root[1:, ::2] -= overstep(measure_feet(body, poses), poses, seconds, length).cumsum(0)
+    poses = Poses(poses.rotvecs, root)
+    standing = contacts[:, body.legs] = find_contacts(measure_feet(body, poses), poses, seconds, length)
+    for _ in range(ROUNDS):
+        poses = _hold_feet(body, poses, seconds, standing)
+    return poses, contacts
+
+
+def _hold_feet(body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.ndarray, "frame leg"]) -> Poses:
+    feet, count, rate = measure_feet(body, poses), len(seconds), 1 / (24 * np.median(np.diff(seconds)))
+    step, bend = difference(count), difference(count, 2)
+    calm = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
+    shifts = np.zeros((count, len(body.legs), 3))
+    for leg, down in enumerate(standing.T):
+        held = step.T @ sparse.diags_array(HOLD * rate**2 * (down[1:] & down[:-1]))
+        shifts[:, leg, ::2] = solve(calm + held @ step, -held @ feet.steps[:, leg])
+        grounded = 0.2 * HOLD * (down | (feet.heights[:, leg] < 0))
+        shifts[:, leg, 1] = solve(calm + sparse.diags_array(grounded), -grounded * feet.heights[:, leg])
+
+    # What all the standing feet need, the body gives: a straight leg cannot reach further down.
+    carried = (shifts * standing[..., None]).sum(1) / np.maximum(standing.sum(1, keepdims=True), 1)
+    carried = gaussian_filter1d(carried, 1.5 * rate, axis=0, mode="nearest") * [0.5, 1, 0.5]
+    of_leg, in_leg = np.searchsorted(body.legs, body.sole_limb), np.isin(body.limb, body.legs)
+    rotvecs = reach(
+        body.parents, body.joints, poses.rotvecs, body.soles, body.sole_bones[:, 0],
+        (shifts - carried[:, None])[:, of_leg], in_leg[:, None] * FREEDOM,
+    )  # fmt: skip
+    return Poses(rotvecs, poses.root + carried)

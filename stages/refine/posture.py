@@ -1,0 +1,83 @@
+"""Puts the reshaped body's motion on the character's own body, where its rest pose stands."""
+
+import numpy as np
+from jaxtyping import Float
+from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
+
+from ...kinematics.rotations import about, exp, log
+from ...schemas.body import TRUNK, Body, Poses
+from ...schemas.character import headings
+from .contacts import is_aloft, leg_length, measure_feet
+
+STRIDE_SECONDS, LONGEST_LEAP_SECONDS = 1.0, 1.2
+SWAY = 0.04
+TRUNK_BUILD, LIMB_BUILD = 0.3, 0.04
+"""The radians of constant bend in a bone that a difference of build can account for."""
+
+
+def without_build(body: Body, poses: Poses, share: float) -> Poses:
+    """A cow carries its head lower than a horse. A small, constant, symmetric bend is build; a large one is acting."""
+    rotvecs, heading = poses.rotvecs.copy(), about(1, headings(poses))
+    rotvecs[:, 0] = log(heading.swapaxes(1, 2) @ exp(rotvecs[:, 0]))
+    usual = np.median(rotvecs, axis=0)
+    # A bend that the subject lets go of at some time is no part of its build.
+    least, most = np.quantile(rotvecs[:, 1:], [0.05, 0.95], axis=0)
+    usual[1:] = usual[1:].clip(np.minimum(most, 0) - SWAY, np.maximum(least, 0) + SWAY)
+    usual[1:] = (usual + body.mirrored(usual))[1:] / 2
+    limit = np.where(body.limb == TRUNK, TRUNK_BUILD, LIMB_BUILD)[:, None]
+    build = share * usual / np.sqrt(1 + (usual / limit) ** 2)
+    # Nobody leans sideways all the time: that is the camera's tilt, misjudged.
+    build[0, 1:] = 0, usual[0, 2] * (share > 0) * (abs(usual[0, 2]) < TRUNK_BUILD)
+    rotvecs -= build
+    rotvecs[:, 0] = log(heading @ exp(rotvecs[:, 0]))
+    return Poses(rotvecs, poses.root)
+
+
+def levelled(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
+    """Tips a body with more than two legs until all of them come down to one floor, as they do not on a slope."""
+    if len(body.legs) < 3 or is_aloft(body, poses):
+        return poses
+    window, heading = STRIDE_SECONDS / np.median(np.diff(seconds)), about(1, headings(poses))
+    lowest = minimum_filter1d(measure_feet(body, poses).heights, 2 * int(window) + 1, axis=0, mode="nearest")
+    lowest = gaussian_filter1d(lowest - lowest.min(1, keepdims=True), window / 2, axis=0, mode="nearest")
+    # A foot that stays well above the others is held up on purpose.
+    weights = np.exp(-((lowest / (0.3 * leg_length(body))) ** 4))
+    feet = np.array([body.soles[body.sole_limb == leg].mean(0) for leg in body.legs])
+    design = np.column_stack([np.ones(len(feet)), feet[:, 2]])
+    weighted = design.T * weights[:, None]
+    slope = np.linalg.solve(weighted @ design + np.diag([1e-6, 0.01]), weighted @ lowest[..., None])[:, 1, 0]
+    rotvecs = poses.rotvecs.copy()
+    rotvecs[:, 0] = log(heading @ about(0, np.arctan(slope)) @ heading.swapaxes(1, 2) @ exp(rotvecs[:, 0]))
+    return Poses(rotvecs, poses.root)
+
+
+def on_own_legs(body: Body, poses: Poses, reshaped: Body, filmed: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
+    """Travel scaled to the character's legs, and its lowest foot as high as the subject's was."""
+    root = poses.root.copy()
+    if is_aloft(reshaped, filmed):
+        lowest = (
+            np.median(body.points(poses)[..., 1].min(1))
+            if not len(body.legs)
+            else root[:, 1].mean() - body.joints[0, 1]
+        )
+        return Poses(poses.rotvecs, root - [0, lowest, 0])
+    scale = leg_length(body) / leg_length(reshaped)
+    root[:, ::2] *= scale
+    wanted = scale * measure_feet(reshaped, filmed).heights.min(1)
+    # What lasts longer than a leap is a slope, or the camera's tilt misjudged.
+    window = LONGEST_LEAP_SECONDS / np.median(np.diff(seconds))
+    wanted -= np.polyfit(seconds, wanted, 1)[0] * seconds
+    wanted -= gaussian_filter1d(grey_opening(wanted, int(window) | 1, mode="nearest"), window / 8, mode="nearest")
+    wanted -= np.quantile(wanted, 0.3)
+    lift = wanted - measure_feet(body, poses).heights.min(1)
+    root[:, 1] += gaussian_filter1d(lift, 1.5, mode="nearest")
+    return Poses(poses.rotvecs, root)
+
+
+def from_rest(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> tuple[Poses, Float[np.ndarray, "3 3"]]:
+    """Starts where the rest pose stands and faces; also the turn that took it there."""
+    # Hips swing with each step, so the first frame alone would send a walk off askew.
+    turn, rotvecs = about(1, -headings(poses)[seconds < STRIDE_SECONDS / 2].mean()), poses.rotvecs.copy()
+    rotvecs[:, 0] = log(turn @ exp(rotvecs[:, 0]))
+    root = poses.root @ turn.T
+    return Poses(rotvecs, root + (body.joints[0] - root[0]) * [1, 0, 1]), turn

@@ -1,0 +1,67 @@
+"""The stages behind `rotorig run --examples` and `--via`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ....formats.pairs import read_pairs
+from ....formats.rigs import read_any_rig
+from ....kinematics.rotations import nearest_rotation
+from ....schemas.character import Character
+from ....schemas.errors import InputError
+from ....schemas.motion import Motion
+from ....schemas.pairs import Pairing
+from ....schemas.settings.refine import RefineSettings
+from ..contacts import find_contacts, is_aloft, leg_length, measure_feet
+from ..editing import joined
+from .adoption import adopt
+from .carry import carry
+from .figure import Figure
+from .joints import with_every_joint
+from .naming import choose_pairs, named_pairs
+
+
+def with_examples(character: Character, *files: Path) -> Character:
+    """The clips of these files stand in for the rig's own. The file that export adds to stays as it is."""
+    clips = tuple(clip for file in files for clip in adopt(character.rig, read_any_rig(file), str(file)))
+    return replace(character, rig=replace(character.rig, clips=clips))
+
+
+def pair_bones(source: Character, target: Character, *files: Path) -> Pairing:
+    """From the file, if there is one, or else automatically."""
+    figures = Figure.of(source), Figure.of(target)
+    given = [pair for file in files for pair in read_pairs(file)]
+    try:
+        return Pairing(named_pairs(*figures, choose_pairs(*figures, given or None)))
+    except InputError as error:
+        raise InputError(f"{files[0]}: {error}") from error
+
+
+def transfer(
+    source: Character, motion: Motion, target: Character, pairing: Pairing, settings: RefineSettings
+) -> Motion:
+    """The motion that was fitted to `source`, on `target` and seen from the same side."""
+    theirs, own = Figure.of(source), Figure.of(target)
+    pairs, body = choose_pairs(theirs, own, pairing.pairs), target.body
+    clip = carry(theirs, motion.clip, own, pairs, target.rig.clips, settings.transfer, plant=settings.plant_feet)
+
+    if settings.loop:
+        whole = with_every_joint(target)
+        clip = whole.clip(joined(whole.poses(clip), clip.seconds), clip.seconds, clip.name)
+
+    poses, contacts = target.poses(clip), np.zeros((len(clip.seconds), len(body.limb_roots)), bool)
+    if len(clip.seconds) > 1 and not is_aloft(body, poses):
+        contacts[:, body.legs] = find_contacts(measure_feet(body, poses), poses, clip.seconds, leg_length(body))
+    # A limb is as sure as the limb that drives it; one that follows the examples, as sure as the trunk.
+    drivers = [theirs.body.limb[pairs.get(int(bone), 0)] for bone in body.limb_roots]
+    R_source_target = nearest_rotation(source.T_world_body[:3, :3] @ target.T_world_body[:3, :3].T)
+    R_camera_world = motion.R_camera_world @ R_source_target
+    return replace(
+        motion,
+        clip=clip,
+        R_camera_world=R_camera_world,
+        limbs=body.limb_names,
+        contacts=contacts,
+        confidence=motion.confidence[:, drivers],
+    )

@@ -1,0 +1,119 @@
+"""SAM 2.1's parts, driven one frame at a time, so that each frame has its own crop and old ones are forgotten."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+from torch.nn.functional import interpolate
+
+from ...formats.models import load_model
+from ...schemas.settings.segment import SegmentSettings
+from .crop import Crop
+
+_MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]) * 255, np.array([0.229, 0.224, 0.225]) * 255
+
+
+@dataclass(frozen=True)
+class View:
+    """A crop of one frame, encoded."""
+
+    crop: Crop
+    fine: list[Tensor]
+    coarse: Float[Tensor, "1 channel side side"]
+    position: Float[Tensor, "token 1 channel"]
+
+
+@dataclass(frozen=True)
+class Guess:
+    logits: Float[np.ndarray, "side side"]
+    quality: float
+    """SAM's estimate of its overlap with the true mask."""
+    token: Float[Tensor, "channel"]
+
+
+@dataclass(frozen=True)
+class Memory:
+    features: Float[Tensor, "token 1 channel"]
+    position: Float[Tensor, "token 1 channel"]
+    pointer: Float[Tensor, "part 1 channel"]
+
+
+class Sam:
+    def __init__(self, settings: SegmentSettings) -> None:
+        self.size = settings.size
+        self.model = load_model("Sam2VideoModel", settings.model, settings.revision, self._resize)
+        self._grid = self.model.get_image_wide_positional_embeddings()
+
+    def look(self, picture: np.ndarray, crop: Crop) -> View:
+        pixels = self._tensor((crop.cut(picture, self.size) - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]
+        encoded = self.model.vision_encoder(pixels)
+        fine, middle, coarse = encoded.fpn_hidden_states
+        decoder = self.model.mask_decoder
+        position = _tokens(encoded.fpn_position_encoding[-1])
+        return View(crop, [decoder.conv_s0(fine), decoder.conv_s1(middle)], coarse, position)
+
+    def prompt(self, view: View, points: Float[np.ndarray, "prompt point xy"], labels: Sequence[int]) -> list[Guess]:
+        """Three guesses for each prompt. Points are in the frame's pixels. Label 1 is inside; 2, 3 are a box."""
+        where = self._tensor(view.crop.fractions(points) * self.size - 0.5)[None]
+        features = view.coarse + self.model.no_memory_embedding.view(1, -1, 1, 1)
+        return self._decode(view, features, where, torch.tensor(labels).expand(where.shape[:3]))[0]
+
+    def recall(self, view: View, first: Memory, recent: Sequence[Memory], frames: int) -> Guess | None:
+        """The remembered subject, if it is in view. `recent` is newest first; only `frames` of it are seen in full."""
+        model = self.model
+        seen = [(first, -1), *((memory, age) for age, memory in enumerate(recent[:frames]))]
+        pointers = torch.cat([memory.pointer for memory in (*recent, first)])
+        ages = self._age_code(len(recent) + 1).repeat_interleave(len(first.pointer), dim=0)
+        features = model.memory_attention(
+            _tokens(view.coarse),
+            torch.cat([*(memory.features for memory, _ in seen), pointers]),
+            view.position,
+            torch.cat([*(m.position + model.memory_temporal_positional_encoding[age] for m, age in seen), ages]),
+            len(pointers),
+        )
+        features = features.flatten(0, 2).T.reshape(view.coarse.shape)
+        guesses, present = self._decode(view, features, self._tensor(np.zeros((1, 1, 1, 2))), torch.tensor([[[-1]]]))
+        return max(guesses, key=lambda guess: guess.quality) if present else None
+
+    def remember(self, view: View, guess: Guess) -> Memory:
+        model = self.model
+        mask = interpolate(self._tensor(guess.logits)[None, None], self.size, mode="bilinear") > 0
+        levels = mask * model.config.sigmoid_scale_for_mem_enc + model.config.sigmoid_bias_for_mem_enc
+        features, position = model.memory_encoder(view.coarse, levels)
+        pointer = model.object_pointer_proj(guess.token).view(-1, 1, model.mem_dim)
+        return Memory(_tokens(features), _tokens(position), pointer)
+
+    def _resize(self, config: Any) -> None:
+        """The weights were trained at 1024 pixels, but fit any size."""
+        config.image_size = config.prompt_encoder_config.image_size = self.size
+        config.vision_config.backbone_feature_sizes = [[self.size // stride] * 2 for stride in (4, 8, 16)]
+        config.memory_attention_rope_feat_sizes = [self.size // 16] * 2
+
+    def _decode(
+        self, view: View, features: Tensor, points: Tensor, labels: Int[Tensor, "1 prompt point"]
+    ) -> tuple[list[Guess], bool]:
+        sparse, dense = self.model.prompt_encoder(points, labels.to(points.device), None, None)
+        logits, quality, tokens, presence = self.model.mask_decoder(
+            features, self._grid, sparse, dense, True, view.fine
+        )
+        parts = logits.flatten(0, 2).cpu().numpy(), quality.flatten().tolist(), tokens.flatten(0, 2)
+        return [Guess(*each) for each in zip(*parts, strict=True)], bool(presence.max() > 0)
+
+    def _age_code(self, count: int) -> Float[Tensor, "age 1 channel"]:
+        """SAM's sinusoidal code for pointers that are 1 to `count` frames old."""
+        half = self.model.hidden_dim // 2
+        ages = np.arange(1, count + 1) / (self.model.config.max_object_pointers_in_encoder - 1)
+        angles = ages[:, None] / 10_000 ** (np.arange(half) // 2 * 2 / half)
+        code = self._tensor(np.hstack([np.sin(angles), np.cos(angles)]))
+        return self.model.temporal_positional_encoding_projection_layer(code)[:, None]
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, dtype=torch.float32, device=self.model.device)
+
+
+def _tokens(features: Float[Tensor, "1 channel side side"]) -> Float[Tensor, "token 1 channel"]:
+    return features.flatten(2).permute(2, 0, 1)

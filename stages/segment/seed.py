@@ -1,0 +1,100 @@
+"""Chooses the subject: one frame, and its mask there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...schemas.errors import InputError
+from ...schemas.footage import Footage
+from ...schemas.progress import track
+from .candidates import Candidate, Search
+from .colours import strangeness
+from .crop import Box, Crop, Mask, box_of, box_overlap
+from .motion import Motion
+from .prompts import moving_boxes, moving_points
+from .sam import Sam
+from .support import Support, motion_support
+
+_TRIED_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class Seed:
+    frame: int
+    subject: Candidate
+
+
+def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
+    """Tries the liveliest frame of each part of the video, and keeps the one with the best candidate."""
+    parts = np.array_split(np.arange(len(motions)), min(_TRIED_FRAMES, len(motions)))
+    liveliest = [max((motions[index] for index in part), key=lambda motion: motion.evidence.sum()) for part in parts]
+    tried = []
+    for motion in track(liveliest, "Choosing the subject"):
+        picture = footage.frames[motion.frame]
+        support, scale = (
+            motion_support(picture, motion, motions),
+            np.divide(picture.shape[1::-1], motion.evidence.shape[::-1]),
+        )
+        search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
+        search.ask(moving_points(motion.evidence)[:, None] * scale, [1])
+        search.ask_boxes([box * np.tile(scale, 2) for box in moving_boxes(motion.evidence)])
+        search.grow()
+        if search.best:
+            tried.append((search.best, motion.frame, support))
+    if not tried:
+        raise InputError("no subject found where the video moves; give --point, --box or --masks")
+    rough, frame, support = max(tried, key=lambda each: each[0].score)
+    return Seed(frame, _close_up(sam, footage.frames[frame], rough, support))
+
+
+def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -> Seed:
+    picture = footage.frames[frame]
+    strange = strangeness(picture)
+
+    def support(mask: Mask) -> float:
+        # No moving limbs speak for the whole body here, so size counts for more.
+        return _holds(mask, point) * strange[mask].mean() * mask.mean() ** 0.2
+
+    search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
+    search.ask(point[None, None], [1])
+    search.grow()
+    if search.best is None:
+        raise InputError(f"segment.point: no subject found at this point of frame {frame}; try segment.box")
+    return Seed(frame, _close_up(sam, picture, search.best, support))
+
+
+def seed_from_box(sam: Sam, footage: Footage, frame: int, box: Box, point: np.ndarray | None) -> Seed:
+    picture = footage.frames[frame]
+    strange = strangeness(picture)
+
+    def support(mask: Mask) -> float:
+        return (point is None or _holds(mask, point)) * box_overlap(box_of(mask), box) * strange[mask].mean()
+
+    search = Search(sam, sam.look(picture, Crop.about(box, picture.shape)), picture.shape, support)
+    search.ask_boxes([box])
+    if point is not None:
+        search.ask(np.vstack([box.reshape(2, 2), point])[None], [2, 3, 1])
+    if search.best is None:
+        raise InputError(f"segment.box: no subject found in this box of frame {frame}")
+    return Seed(frame, search.best)
+
+
+def _close_up(sam: Sam, picture: np.ndarray, rough: Candidate, support: Support) -> Candidate:
+    """The same subject in a crop about it, where thin parts show."""
+    box = box_of(rough.mask)
+
+    def same_subject(mask: Mask) -> float:
+        return support(mask) * np.sqrt((mask & rough.mask).sum() / rough.mask.sum())
+
+    search = Search(sam, sam.look(picture, Crop.about(box, picture.shape)), picture.shape, same_subject)
+    search.ask_boxes([box])
+    search.ask_boxes([box + 0.06 * np.tile(box[2:] - box[:2], 2) * (-1, -1, 1, 1)])
+    if search.best:
+        search.ask_boxes([box_of(search.best.mask)])
+    return search.best or rough
+
+
+def _holds(mask: Mask, point: np.ndarray) -> bool:
+    """With a few pixels to spare, for a point on a thin limb."""
+    x, y = point.astype(int)
+    return bool(mask[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].any())

@@ -1,0 +1,178 @@
+import numpy as np
+import pytest
+
+from rotorig.flows.demo import Build, creature_rig, walk
+from rotorig.kinematics.rotations import about, exp, log
+from rotorig.schemas.body import Poses
+from rotorig.schemas.character import headings
+from rotorig.schemas.fit import Fit, Morphology
+from rotorig.schemas.settings.ingest import IngestSettings
+from rotorig.schemas.settings.refine import RefineSettings
+from rotorig.stages.ingest.anatomy import analyse
+from rotorig.stages.refine import refine
+from rotorig.stages.refine.calm import flattened, low_pass
+from rotorig.stages.refine.contacts import measure_feet
+from rotorig.stages.refine.echo import echoed
+from rotorig.stages.refine.feet import plant
+
+FRAMES, BUILD = 60, Build(ik_feet=True)
+SECONDS = np.arange(FRAMES) / 24
+
+
+@pytest.fixture(scope="module")
+def character():
+    return analyse(creature_rig(BUILD), IngestSettings(points=400))
+
+
+@pytest.fixture(scope="module")
+def truth(character):
+    return character.poses(walk(BUILD, FRAMES))
+
+
+def refined(character, poses, travel_seen=True, seen=1.0, **settings):
+    body = character.body
+    fit = Fit(
+        seconds=SECONDS,
+        poses=poses,
+        travel_seen=travel_seen,
+        morphology=Morphology(body.joints, body.surface.points),
+        T_camera_world=np.tile(np.eye(4), (FRAMES, 1, 1)),
+        K=np.eye(3),
+        overlay=None,
+        seen=np.full((FRAMES, len(body.names)), seen),
+        confidence=np.ones((FRAMES, len(body.limb_roots))),
+        doubts=(),
+        loss_names=(),
+        losses=np.zeros((0, 0)),
+    )
+    motion = refine(character, fit, RefineSettings(**settings))
+    return motion, character.poses(motion.clip)
+
+
+def travel(poses):
+    return poses.root[-1, 2] - poses.root[0, 2]
+
+
+def skating(body, poses, standing):
+    return np.linalg.norm(measure_feet(body, poses).steps, axis=-1)[standing[1:] & standing[:-1]].mean() * 24
+
+
+def test_skating_and_sinking_feet_are_planted(character, truth):
+    body = character.body
+    sloppy = Poses(truth.rotvecs, truth.root * [1, 1, 1.2] + np.outer(np.sin(3 * SECONDS), [0.01, 0.01, 0]))
+    motion, poses = refined(character, sloppy)
+    standing = motion.contacts[:, body.legs]
+    assert 0.5 < standing.mean() < 0.9
+    assert skating(body, poses, standing) < 0.15 * skating(body, sloppy, standing)
+    heights = measure_feet(body, poses).heights
+    assert np.abs(heights[standing]).mean() < 0.002
+    assert heights.min() > -0.006
+
+
+def test_feet_that_skim_the_floor_do_not_cancel_the_travel(character, truth):
+    stiff = truth.rotvecs.copy()
+    stiff[:, [name.startswith(("lower", "foot")) for name in character.body.names]] = 0
+    assert 0.8 < travel(plant(character.body, Poses(stiff, truth.root), SECONDS)[0]) / travel(truth) < 1.4
+
+
+def test_it_starts_where_the_rest_pose_stands_and_faces_and_turns_as_filmed(character, truth):
+    rotvecs = truth.rotvecs.copy()
+    rotvecs[:, 0] = log(about(1, 2.5 + 0.2 * SECONDS) @ exp(rotvecs[:, 0]))
+    poses = refined(character, Poses(rotvecs, truth.root @ about(1, 2.7).T + np.array([3, 0.2, -1])))[1]
+    np.testing.assert_allclose(poses.root[0], character.body.joints[0], atol=0.03)
+    assert headings(poses)[0] == pytest.approx(0, abs=0.08)
+    assert np.ptp(headings(poses)) == pytest.approx(0.2 * SECONDS[-1], abs=0.1)
+
+
+def test_unseen_travel_comes_from_the_feet_but_a_treadmill_stays_put(character, truth):
+    on_the_spot = Poses(truth.rotvecs, truth.root * [1, 1, 0])
+    assert travel(refined(character, on_the_spot, travel_seen=False)[1]) == pytest.approx(travel(truth), rel=0.15)
+    assert abs(travel(refined(character, on_the_spot)[1])) < 0.05
+
+
+def test_without_root_motion_it_walks_on_the_spot(character, truth):
+    poses = refined(character, truth, root_motion=False)[1]
+    assert np.ptp(poses.root[:, 2]) < 0.03
+    assert np.ptp(poses.rotvecs[:, character.body.limb_roots[1], 0]) > 0.4
+
+
+def test_a_loop_is_a_whole_stride_and_ends_as_it_begins(character, truth):
+    drifting = truth.rotvecs.copy()
+    drifting[:, character.body.names.index("neck"), 0] += 0.05 * SECONDS
+    motion, poses = refined(character, Poses(drifting, truth.root), loop=True)
+    assert motion.clip.seconds[0] == 0
+    assert len(motion.contacts) == len(motion.clip.seconds) < FRAMES - motion.first_frame + 1
+    np.testing.assert_allclose(poses.rotvecs[-1], poses.rotvecs[0], atol=1e-6)
+    assert travel(poses) > 0.2
+    steps = np.diff(poses.rotvecs, axis=0)
+    assert np.abs(steps[-1] - steps[0]).max() <= np.abs(np.diff(steps, axis=0)).max() + 0.02
+
+
+def test_a_hanging_head_is_build_but_grazing_is_acting(character, truth):
+    neck = character.body.names.index("neck")
+    kept = []
+    for bend in (0.15, 1.2):
+        rotvecs = truth.rotvecs.copy()
+        rotvecs[:, neck, 0] += bend - np.median(rotvecs[:, neck, 0])
+        kept.append(refined(character, Poses(rotvecs, truth.root))[1].rotvecs[:, neck, 0].mean() / bend)
+    assert kept[0] < 0.5
+    assert kept[1] > 0.75
+
+
+def test_a_body_with_its_legs_drawn_up_is_left_aloft(character, truth):
+    rotvecs = truth.rotvecs.copy()
+    rotvecs[:, character.body.limb_roots[character.body.legs], 0] = 2.0
+    bobbing = truth.root + np.outer(np.sin(4 * SECONDS), [0, 0.1, 0])
+    motion, poses = refined(character, Poses(rotvecs, bobbing))
+    assert not motion.contacts.any()
+    assert np.ptp(poses.root[:, 1]) == pytest.approx(np.ptp(bobbing[:, 1]), rel=0.1)
+
+
+def test_hidden_bones_are_calmer_than_seen_ones(character, truth):
+    noisy = Poses(truth.rotvecs + np.random.default_rng(0).normal(0, 0.015, truth.rotvecs.shape), truth.root)
+    seen, hidden = (refined(character, noisy, seen=seen, plant_feet=False)[1] for seen in (1.0, 0.0))
+    roughness = [np.abs(np.diff(poses.rotvecs, 4, axis=0)).mean() for poses in (noisy, seen, hidden)]
+    assert roughness[0] > 1.5 * roughness[1] > 4 * roughness[2]
+
+
+def test_a_hidden_leg_echoes_its_twin(character, truth):
+    body, rotvecs = character.body, truth.rotvecs.copy()
+    hidden = body.below[body.names.index("upper_front.L")]
+    rotvecs[:, hidden] = body.mirrored(rotvecs)[:, hidden]
+    mended = echoed(body, Poses(rotvecs, truth.root), SECONDS, np.tile(1.0 - hidden, (FRAMES, 1)))
+    assert np.abs(mended.rotvecs - truth.rotvecs).mean() < 0.15 * np.abs(rotvecs - truth.rotvecs).mean()
+
+
+def test_a_walk_filmed_on_a_slope_has_all_four_feet_on_the_floor(character, truth):
+    rotvecs = truth.rotvecs.copy()
+    rotvecs[:, 0, 0] -= 0.15
+    motion = refined(character, Poses(rotvecs, truth.root), own_posture=0)[0]
+    assert motion.contacts[:, character.body.legs].mean(0).min() > 0.4
+
+
+@pytest.mark.parametrize(("azimuth", "kept"), [(90, 0.45), (0, 1)])
+def test_sideways_sway_is_doubted_only_from_the_side(character, truth, azimuth, kept):
+    spine, rotvecs = character.body.names.index("spine"), truth.rotvecs.copy()
+    rotvecs[:, spine] = 0.1 * np.sin(5 * SECONDS)[:, None]
+    calm = flattened(character.body, Poses(rotvecs, truth.root), about(1, np.full(FRAMES, np.radians(azimuth))))
+    np.testing.assert_allclose(np.ptp(calm.rotvecs[:, spine], axis=0), [0.2, 0.2 * kept, 0.2 * kept], atol=0.01)
+
+
+def test_a_climb_is_brought_to_the_floor_but_a_leap_is_not(character, truth):
+    leap = 0.2 * np.exp(-(((SECONDS - 1.2) / 0.15) ** 2))
+    poses = refined(character, Poses(truth.rotvecs, truth.root + np.outer(0.1 * SECONDS + leap, [0, 1, 0])))[1]
+    lowest = measure_feet(character.body, poses).heights.min(1)
+    assert np.abs(lowest[np.abs(SECONDS - 1.2) > 0.6]).max() < 0.015
+    assert lowest.max() > 0.14
+
+
+def test_a_head_that_is_lowered_for_most_of_the_clip_does_not_start_thrown_back(character, truth):
+    neck, rotvecs = character.body.names.index("neck"), truth.rotvecs.copy()
+    rotvecs[:, neck, 0] = np.interp(SECONDS, [0.3, 0.8], [0, 0.4])
+    bend = refined(character, Poses(rotvecs, truth.root))[1].rotvecs[:, neck, 0]
+    assert bend[0] == pytest.approx(0, abs=0.05)
+
+
+def test_the_low_pass_halves_its_cutoff():
+    wave = np.sin(2 * np.pi * 0.125 * np.arange(200))
+    assert np.abs(low_pass(wave, 0.125)[50:150]).max() == pytest.approx(0.5, abs=0.01)
