@@ -1,0 +1,99 @@
+"""From one skeleton's clip to another's. It takes seconds, so it needs neither Prefect nor a workspace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..schemas.errors import InputError
+from ..schemas.pairs import Pair
+from ..schemas.settings import Settings
+from .outputs import check_ending, check_targets, write_files
+
+if TYPE_CHECKING:
+    from ..schemas.rig import Clip
+
+
+@dataclass(frozen=True)
+class Retargeted:
+    output: Path
+    pairs: tuple[Pair, ...]
+    examples: tuple[str, ...]
+    """The names of the clips that were matched against."""
+
+
+def retarget(
+    source: Path | str,
+    target: Path | str,
+    output: Path | str,
+    clip: str | None = None,
+    examples: Sequence[Path | str] = (),
+    pairs: Path | str | None = None,
+    save_pairs: Path | str | None = None,
+    keyframes: Sequence[int] = (),
+    settings: Settings | None = None,
+) -> Retargeted:
+    """Writes `target` performing a clip of `source` to `output`: a .glb with one more clip, or a .bvh.
+
+    `examples` stand in for the target's own clips. With `keyframes`, only those frames of the clip count, from 0.
+    Raises InputError for a file that cannot be used.
+    """
+    source, target, output, settings = Path(source), Path(target), Path(output), settings or Settings()
+    example_files, pairs_files = [Path(file) for file in examples], [Path(pairs)] if pairs else []
+    saved = [Path(save_pairs)] if save_pairs else []
+    check_ending(output)
+    for path in saved:
+        check_ending(path, (".json",))
+    check_targets([output, *saved], [source, target, *example_files, *pairs_files])
+
+    # Imported late, so that --help and a wrong path are answered at once.
+    import numpy as np
+
+    from ..formats.bvh import to_bvh
+    from ..formats.gltf import add_clip
+    from ..formats.pairs import pairs_json
+    from ..formats.rigs import read_any_rig
+    from ..stages.ingest.anatomy import analyse
+    from ..stages.refine.transfer import Figure, carry, choose_pairs
+    from ..stages.refine.transfer.stages import pair_bones, with_examples
+
+    source_rig, target_rig = read_any_rig(source), read_any_rig(target)
+    take = _choose_clip(source_rig.clips, clip, source)
+    if outside := [frame for frame in keyframes if not 0 <= frame < len(take.seconds)]:
+        raise InputError(f"{source}: it has no keyframe {outside[0]}; its frames are 0 to {len(take.seconds) - 1}")
+    keys = np.isin(np.arange(len(take.seconds)), keyframes) if keyframes else None
+    performer, character = analyse(source_rig, settings.ingest), analyse(target_rig, settings.ingest)
+    character = with_examples(character, *example_files) if example_files else character
+    chosen, offered = pair_bones(performer, character, *pairs_files).pairs, character.rig.clips
+
+    theirs, own, refine = Figure.of(performer), Figure.of(character), settings.refine
+    result = carry(
+        theirs,
+        take,
+        own,
+        choose_pairs(theirs, own, chosen),
+        offered,
+        refine.transfer,
+        keys,
+        refine.plant_feet,
+    )
+    write = to_bvh if output.suffix.lower() == ".bvh" else add_clip
+    write_files({path: pairs_json(chosen) for path in saved} | {output: write(target_rig, result)})
+    return Retargeted(output, chosen, tuple(example.name for example in offered))
+
+
+def _choose_clip(clips: Sequence["Clip"], name: str | None, file: Path) -> "Clip":
+    """The only clip, the one of that name, or the only one whose name ends in it, as "Armature|Walk" does."""
+    named = {clip.name: clip for clip in clips}
+    if not named:
+        raise InputError(f"{file}: it holds no clip to carry over")
+    if name in named:
+        return named[name]
+    fitting = [title for title in named if title.lower().endswith((name or "").lower())]
+    if len(fitting) == 1:
+        return named[fitting[0]]
+    if fitting:
+        raise InputError(f"{file}: choose one of its clips with --clip: {', '.join(map(repr, fitting))}")
+    nearest = get_close_matches(name or "", named, n=3, cutoff=0)
+    raise InputError(f"{file}: it has no clip {name!r}; the nearest are {', '.join(map(repr, nearest))}")

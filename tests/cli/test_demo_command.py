@@ -1,0 +1,50 @@
+"""The README's first command, with every real stage and model."""
+
+import os
+import subprocess
+import sys
+
+import av
+import numpy as np
+import pytest
+
+from rotorig.flows.demo import CHARACTER, walk
+from rotorig.formats.gltf import read_rig
+
+STAGES = ("decode", "ingest", "segment", "correspond", "fit", "refine", "export")
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    environment = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
+
+    def run(*options):
+        command = [sys.executable, "-c", "from rotorig.cli.main import main; main()", "demo", *options]
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        lines = [line.split() for line in (done.stdout + done.stderr).splitlines()]
+        return [words[0] for words in lines if words and words[0] in STAGES and "cached" not in words]
+
+    assert run() == list(STAGES)
+    return folder / "rotorig-demo", run
+
+
+def test_the_creature_walks_as_the_filmed_one_does(demo):
+    rig = read_rig(demo[0] / "animated.glb")
+    (clip,) = rig.clips
+    got, wanted = (rig.skin.vertices(rig.skeleton.world(one)) for one in (clip, walk(CHARACTER, len(clip.seconds))))
+    assert np.ptp(got[..., 2].mean(1)) == pytest.approx(np.ptp(wanted[..., 2].mean(1)), rel=0.25)
+    assert np.abs(got[..., 1].min(1)).max() < 0.02
+    got, wanted = (moved - moved.mean(0) for moved in (v - v.mean(1, keepdims=True) for v in (got, wanted)))
+    assert 1 - ((got - wanted) ** 2).sum() / (wanted**2).sum() > 0.6
+    with av.open(demo[0] / "animated.preview.mp4") as preview:
+        assert len(list(preview.decode(video=0))) == len(clip.seconds)
+
+
+def test_a_changed_setting_reruns_only_what_follows_and_a_loop_has_a_shorter_preview(demo):
+    folder, run = demo
+    assert run("-o", "loop", "--set", "refine.loop=true") == ["refine", "export"]
+    (whole,), (loop,) = (read_rig(place / "animated.glb").clips for place in (folder, folder.parent / "loop"))
+    with av.open(folder.parent / "loop" / "animated.preview.mp4") as preview:
+        assert len(list(preview.decode(video=0))) == len(loop.seconds) < len(whole.seconds)
