@@ -1,0 +1,117 @@
+"""Runs the command beside Blender, one job at a time, and looks in on it from a timer."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+
+from .actions import add_action
+from .exports import export_bvh, export_glb, skinned_meshes
+
+POLL_SECONDS = 0.25
+
+
+class Failure(Exception):
+    """One line for the user."""
+
+
+@dataclass
+class Job:
+    process: subprocess.Popen
+    folder: Path
+    armature: str
+    """Its name, since an undo makes references to objects stale."""
+    rest: object
+    """The armature's matrix_world when it was exported."""
+    action: str
+
+
+running: Job | None = None
+status = ""
+
+
+def from_video(command: str, context: bpy.types.Context, video: str) -> None:
+    if not Path(video).is_file():
+        raise Failure("Choose a video")
+    folder = _prepare(command, context)
+    options = ["--workspace", Path(bpy.app.tempdir) / "rotorig", "--set", "export.preview=false"]
+    _start([command, "run", Path(video).absolute(), folder / "target.glb", *options], context, folder, Path(video).stem)
+
+
+def from_armature(command: str, context: bpy.types.Context, source: bpy.types.Object | None, pairs: str) -> None:
+    if source is None or source == context.object:
+        raise Failure("Choose another armature as the source")
+    if not (source.animation_data and source.animation_data.action):
+        raise Failure(f"{source.name} has no action")
+    if not source.visible_get():
+        raise Failure(f"{source.name} is hidden; show it first")
+    folder, action = _prepare(command, context), source.animation_data.action
+    take = folder / ("source.glb" if skinned_meshes(source) else "source.bvh")
+    if take.suffix == ".glb":
+        export_glb(context, source, take, every_action=False)
+    else:
+        export_bvh(context, source, take)
+    options = ["--pairs", Path(pairs).absolute()] if pairs else []
+    _start([command, "retarget", take, folder / "target.glb", *options], context, folder, action.name)
+
+
+def _prepare(command: str, context: bpy.types.Context) -> Path:
+    if not shutil.which(command):
+        raise Failure(f"{command} was not found; give its full path in the add-on's preferences")
+    if not skinned_meshes(context.object):
+        raise Failure(f"{context.object.name} moves no visible mesh")
+    folder = Path(tempfile.mkdtemp(dir=bpy.app.tempdir))
+    export_glb(context, context.object, folder / "target.glb", every_action=True)
+    return folder
+
+
+def _start(arguments: list, context: bpy.types.Context, folder: Path, action: str) -> None:
+    global running, status
+    # The command has a Python of its own.
+    environment = {key: value for key, value in os.environ.items() if key not in ("PYTHONHOME", "PYTHONPATH")}
+    with (folder / "log").open("wb") as log:
+        process = subprocess.Popen(
+            [*map(str, arguments), "-o", str(folder / "result.bvh")],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            env=environment | {"PYTHONIOENCODING": "utf-8"},
+        )
+    running, status = Job(process, folder, context.object.name, context.object.matrix_world.copy(), action), "Working"
+    if not bpy.app.timers.is_registered(poll):
+        bpy.app.timers.register(poll, first_interval=POLL_SECONDS)
+
+
+def poll() -> float | None:
+    """The seconds until it is to be called again, or None once the job has ended."""
+    global running, status
+    if (job := running) is None:
+        return None
+    code = job.process.poll()
+    lines = (job.folder / "log").read_text("utf-8", "replace").splitlines()
+    status = lines[-1] if lines else "Working" if code is None else f"rotorig ended with code {code}"
+    if code is not None:
+        running, armature = None, bpy.data.objects.get(job.armature)
+        if code == 0 and armature:
+            action = add_action(armature, job.rest, job.folder / "result.bvh", job.action, bpy.context.scene)
+            status = "\n".join([f"Added the action {action.name}", *(x for x in lines if x.startswith("warning"))])
+        elif code == 0:
+            status = f"{job.armature} was renamed or deleted meanwhile"
+        shutil.rmtree(job.folder, ignore_errors=True)
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+    return POLL_SECONDS if running else None
+
+
+def cancel() -> None:
+    global running, status
+    if running:
+        running.process.terminate()
+        running, status = None, "Cancelled"
