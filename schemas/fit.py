@@ -18,6 +18,18 @@ class Morphology:
 
 
 @dataclass(frozen=True)
+class FittedView:
+    name: str
+    azimuth: float
+    """Degrees, as refined."""
+    elevation: float
+    weights: Float[np.ndarray, "shot"]
+    """How far each of its pictures was believed, from 0 to 1."""
+    overlay: Overlay
+    """On each of its pictures."""
+
+
+@dataclass(frozen=True)
 class Fit:
     seconds: Float[np.ndarray, "frame"]
     poses: Poses
@@ -34,3 +46,4 @@ class Fit:
     doubts: tuple[str, ...]
     loss_names: tuple[str, ...]
     losses: Float[np.ndarray, "iteration loss"]
+    views: tuple[FittedView, ...] = ()

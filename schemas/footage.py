@@ -1,24 +1,35 @@
 """What the video stages make."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
-from jaxtyping import Bool, Float, UInt8
+from jaxtyping import Float
+
+from .frames import Frames
 
 
 @dataclass(frozen=True)
 class Footage:
-    """Upright sRGB frames with square pixels."""
+    """Upright sRGB frames of 8 bits, with square pixels."""
 
-    frames: UInt8[np.ndarray, "frame height width rgb"]
+    frames: Annotated[Frames, "frame height width rgb"]
     seconds: Float[np.ndarray, "frame"]
     """When each frame is shown; starts at 0 and rises strictly."""
     scale: float = 1.0
     """The size of these frames over the size at which a player shows the video."""
+    first_frame: int = 0
+    """The number in the whole video of the first of these frames. Users count frames in the whole video."""
+    start: float = 0.0
+    """The time in the whole video of the first of these frames."""
+    notes: tuple[str, ...] = ()
+    """Lines that the user should read, such as the time of a cut."""
 
 
 @dataclass(frozen=True)
 class Masks:
-    """The subject's pixels, at the size of the footage. A frame without the subject is all false."""
+    """True on the subject, at the size of the footage. A frame without the subject is all false."""
 
-    subject: Bool[np.ndarray, "frame height width"]
+    subject: Annotated[Frames, "frame height width"]
+    notes: tuple[str, ...] = ()
+    """Lines that the user should read, such as which of several subjects was chosen."""

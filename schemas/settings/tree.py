@@ -14,12 +14,14 @@ from .ingest import IngestSettings
 from .refine import RefineSettings
 from .section import Section
 from .segment import SegmentSettings
+from .views import ViewsSettings
 
 
 class Settings(Section):
     decode: DecodeSettings = Field(default={}, validate_default=True)
     segment: SegmentSettings = Field(default={}, validate_default=True)
     ingest: IngestSettings = Field(default={}, validate_default=True)
+    views: ViewsSettings = Field(default={}, validate_default=True)
     correspond: CorrespondSettings = Field(default={}, validate_default=True)
     fit: FitSettings = Field(default={}, validate_default=True)
     refine: RefineSettings = Field(default={}, validate_default=True)

@@ -8,8 +8,10 @@ from ...schemas.character import Character
 from ...schemas.correspondence import Correspondence
 from ...schemas.fit import Fit, Morphology
 from ...schemas.footage import Footage, Masks
+from ...schemas.hints import Corrections
 from ...schemas.motion import Overlay
 from ...schemas.settings.fit import FitSettings, LossWeights
+from ...schemas.views import Views
 from .assessment import confidence, read_signs
 from .descent.schedule import descend
 from .descent.targets import filmed_colours, make_targets
@@ -26,7 +28,13 @@ TRUNK_COLOUR, LEFT_COLOUR, RIGHT_COLOUR = (0.9, 0.85, 0.6), (0.95, 0.3, 0.2), (0
 
 
 def fit(
-    footage: Footage, masks: Masks, character: Character, correspondence: Correspondence, settings: FitSettings
+    footage: Footage,
+    masks: Masks,
+    character: Character,
+    correspondence: Correspondence,
+    views: Views | None,
+    corrections: Corrections | None,
+    settings: FitSettings,
 ) -> Fit:
     return finish(footage, masks, correspondence, *start(footage, masks, character, correspondence, settings), settings)
 

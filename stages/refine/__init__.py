@@ -10,6 +10,7 @@ from ...kinematics.skeleton import descendants
 from ...schemas.body import Poses
 from ...schemas.character import Character
 from ...schemas.fit import Fit
+from ...schemas.hints import Corrections
 from ...schemas.motion import Motion
 from ...schemas.rig import Clip
 from ...schemas.settings.refine import RefineSettings
@@ -22,7 +23,7 @@ from .posture import from_rest, levelled, on_own_legs, without_build
 from .transfer import enliven
 
 
-def refine(character: Character, fit: Fit, settings: RefineSettings) -> Motion:
+def refine(character: Character, fit: Fit, corrections: Corrections | None, settings: RefineSettings) -> Motion:
     body, seconds = character.body, fit.seconds
     reshaped = body.reshaped(fit.morphology.joints, fit.morphology.points)
     filmed = echoed(body, fit.poses, seconds, fit.seen) if settings.echo else fit.poses

@@ -78,7 +78,7 @@ def test_favour_for_one_leg_is_told_from_evidence():
 
 def test_the_published_recipe_lowers_its_losses_without_the_search(scene):
     settings = load_settings(assignments=["fit.iterations=150"], preset="published").fit
-    result = fit(*scene.inputs, settings)
+    result = fit(*scene.inputs, None, None, settings)
     for name in ("mask", "keypoints"):
         curve = result.losses[:, result.loss_names.index(name)]
         curve = curve[curve > 0]  # A batch may hold no frame with matches.
@@ -89,7 +89,7 @@ def test_frames_without_the_subject_are_bridged_and_not_trusted(scene):
     subject = scene.masks.subject[:14].copy()
     subject[[0, 1, 6, 7, 8]] = False
     inputs = Footage(scene.footage.frames[:14], scene.footage.seconds[:14]), Masks(subject), scene.character
-    result = fit(*inputs, correspond(*inputs, QUICK.correspond), QUICK.fit)
+    result = fit(*inputs, correspond(*inputs, QUICK.correspond), None, None, QUICK.fit)
     assert np.abs(np.diff(result.poses.root, axis=0)).max() < 0.15
     assert not result.confidence[[0, 7]].any()
     assert result.confidence[11].min() > 0
@@ -101,6 +101,8 @@ def test_the_shortest_video_and_a_cut_off_subject(scene):
         Footage(scene.footage.frames[:3, :, 260:].copy(), np.array([0, 0.02, 0.2])),
         Masks(scene.masks.subject[:3, :, 260:].copy()),
     )
-    result = fit(*inputs, scene.character, correspond(*inputs, scene.character, QUICK.correspond), QUICK.fit)
+    result = fit(
+        *inputs, scene.character, correspond(*inputs, scene.character, QUICK.correspond), None, None, QUICK.fit
+    )
     assert np.isfinite(result.poses.rotvecs).all()
     assert any("cut off" in doubt for doubt in result.doubts)

@@ -45,7 +45,7 @@ def refined(character, poses, travel_seen=True, seen=1.0, **settings):
         loss_names=(),
         losses=np.zeros((0, 0)),
     )
-    motion = refine(character, fit, RefineSettings(**settings))
+    motion = refine(character, fit, None, RefineSettings(**settings))
     return motion, character.poses(motion.clip)
 
 

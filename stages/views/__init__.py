@@ -1,0 +1,1 @@
+"""The views stage: the subject from other sides."""
