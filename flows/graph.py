@@ -23,7 +23,7 @@ class Step:
 
     name: str
     stage: Stage
-    arguments: tuple[Made | Source, ...]
+    arguments: tuple[Made | Source | None, ...]
     about: Path | None = None
     """The user's file that an InputError of this step is about."""
 
@@ -33,7 +33,7 @@ class Graph:
         self.steps: list[Step] = []
         """In the order in which they run."""
 
-    def add(self, stage: str, *arguments: Made | Source, name: str = "", about: Source | None = None) -> Made:
+    def add(self, stage: str, *arguments: Made | Source | None, name: str = "", about: Source | None = None) -> Made:
         step = Step(name or stage, STAGES[stage], arguments, about.path if about else None)
         self.steps.append(step)
         return Made(step.name, step.stage.makes)
@@ -61,8 +61,8 @@ def animation_steps(
     else:
         subject = graph.add("segment", footage, about=video)
     matches = graph.add("correspond", footage, subject, character, about=video)
-    fit = graph.add("fit", footage, subject, character, matches, about=video)
-    motion = graph.add("refine", character if via else taught, fit)
+    fit = graph.add("fit", footage, subject, character, matches, None, None, about=video)
+    motion = graph.add("refine", character if via else taught, fit, None)
     if pairing:
         motion = graph.add("transfer", character, motion, taught, pairing)
     graph.add("export", _part(own, "rig"), motion, footage, _part(fit, "overlay"), about=rig)

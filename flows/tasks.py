@@ -62,7 +62,9 @@ def make_artifact(step: Step, keys: dict[str, str], folder: Path, settings: Sett
     return Completed(data=key)
 
 
-def _fetch(argument: Made | Source, keys: dict[str, str], workspace: Workspace) -> Any:
+def _fetch(argument: Made | Source | None, keys: dict[str, str], workspace: Workspace) -> Any:
+    if argument is None:
+        return None
     if isinstance(argument, Source):
         return argument.path
     artifact = workspace.read(keys[argument.step], resolve_name(argument.kind))
