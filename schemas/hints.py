@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator
 
 from .settings.section import Section
 
@@ -12,12 +12,19 @@ from .settings.section import Section
 class Pin(Section):
     bone: str
     frame: NonNegativeInt
-    pixel: tuple[float, float]
+    pixel: tuple[NonNegativeFloat, NonNegativeFloat]
 
 
 class Stretch(Section):
     frames: tuple[NonNegativeInt, NonNegativeInt] | None = None
     """The first and the last; by default all."""
+
+    @field_validator("frames")
+    @classmethod
+    def _in_order(cls, frames: tuple[int, int] | None) -> tuple[int, int] | None:
+        if frames and frames[0] > frames[1]:
+            raise ValueError("the first frame comes after the last")
+        return frames
 
 
 class Swap(Stretch):

@@ -1,5 +1,6 @@
 """Square windows that follow the subject."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -29,14 +30,14 @@ class Crops:
         return (pixels - self.corner[:, None]) * self.zoom[:, None, None]
 
 
-def boxes(masks: Bool[np.ndarray, "frame height width"]) -> Float[np.ndarray, "frame 4"]:
+def boxes(masks: Iterable[Bool[np.ndarray, "height width"]]) -> Float[np.ndarray, "frame 4"]:
     """Left, top, width and height of each mask; an empty one's is taken from its neighbours in time."""
     found = np.array([cv2.boundingRect(mask.view(np.uint8)) for mask in masks], float)
-    frames, present = np.arange(len(masks)), found[:, 2] > 0
+    frames, present = np.arange(len(found)), found[:, 2] > 0
     return np.stack([np.interp(frames, frames[present], column) for column in found[present].T], axis=1)
 
 
-def follow(masks: Bool[np.ndarray, "frame height width"], side: int, margin: float) -> Crops:
+def follow(masks: Iterable[Bool[np.ndarray, "height width"]], side: int, margin: float) -> Crops:
     """Windows that move smoothly and hold the whole subject, with `margin` times its size to spare."""
     box = boxes(masks)
     centre = box[:, :2] + box[:, 2:] / 2

@@ -8,6 +8,7 @@ from ...kinematics.rotations import unit
 from ...schemas.character import Character
 from ...schemas.correspondence import Appearance
 from ...schemas.footage import Footage, Masks
+from ...schemas.frames import areas
 from ...schemas.progress import track
 from ...schemas.settings.correspond import CorrespondSettings
 from .dino import Describer, FeatureMap
@@ -28,7 +29,7 @@ def describe(footage: Footage, masks: Masks, character: Character, settings: Cor
         _at(found, render.pixels, basis) - drawn_mean @ basis for found, render in zip(drawn, renders, strict=True)
     ]
 
-    present = np.flatnonzero(masks.subject.any((1, 2)))
+    present = np.flatnonzero(areas(masks.subject))
     frames = present[np.unique(np.floor(footage.seconds[present] * settings.rate + 0.01), return_index=True)[1]]
     filmed = []
     for frame in track(frames.tolist(), "Describing the subject"):

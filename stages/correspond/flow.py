@@ -7,6 +7,7 @@ from scipy.ndimage import map_coordinates
 
 from ...schemas.correspondence import Tracks
 from ...schemas.footage import Footage, Masks
+from ...schemas.frames import areas
 from ...schemas.progress import track
 from ...splatting.crops import Crops, follow
 
@@ -46,9 +47,9 @@ def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
 
 
 def _grey_range(footage: Footage, masks: Masks) -> tuple[float, float]:
-    present = np.flatnonzero(masks.subject.any((1, 2)))
-    some = present[:: 1 + len(present) // 8]
-    darkest, lightest = np.quantile(footage.frames[some][masks.subject[some]] @ [0.3, 0.59, 0.11], [0.005, 0.995])
+    present = np.flatnonzero(areas(masks.subject)).tolist()
+    colours = [footage.frames[frame][masks.subject[frame]] for frame in present[:: 1 + len(present) // 8]]
+    darkest, lightest = np.quantile(np.concatenate(colours) @ [0.3, 0.59, 0.11], [0.005, 0.995])
     return float(darkest), float(max(lightest, darkest + 40))
 
 

@@ -1,7 +1,9 @@
 """Says when a fit has probably failed, and the likely causes."""
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
+
+from ...schemas.frames import Frames, areas
 
 SMALL = 40
 """The root of the subject's area, in pixels, under which its limbs are a few pixels wide."""
@@ -13,13 +15,13 @@ FAILED = 0.35
 
 
 def doubts(
-    masks: Bool[np.ndarray, "frame height width"],
+    masks: Frames,
     unexplained: Float[np.ndarray, "frame"],
     confidence: Float[np.ndarray, "frame limb"],
 ) -> tuple[str, ...]:
-    sizes = np.sqrt(np.count_nonzero(masks, axis=(1, 2)))
+    sizes = np.sqrt(areas(masks))
     present, causes = sizes > 0, []
-    on_edge = masks[:, [0, -1]].sum((1, 2)) + masks[:, :, [0, -1]].sum((1, 2))
+    on_edge = np.array([mask[[0, -1]].sum() + mask[:, [0, -1]].sum() for mask in masks])
     if (cut := np.mean(on_edge > CUT * sizes)) > OFTEN:
         causes.append(f"the subject is cut off by the picture's edge in {cut:.0%} of the frames; film it whole")
     if (absent := np.mean(~present)) > OFTEN:

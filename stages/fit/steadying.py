@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 
 from ...kinematics.rotations import about, log, nearest_rotation, unit
 from ...schemas.correspondence import Tracks
+from ...schemas.frames import Frames
 from ...splatting.crops import boxes
 
 FEWEST_TRACKS = 20
@@ -38,7 +39,7 @@ class Lens:
         return _rays(pixels - self.centre, self.focal)
 
 
-def find_lens(background: Tracks, masks: Bool[np.ndarray, "frame height width"], fov_degrees: float) -> Lens:
+def find_lens(background: Tracks, masks: Frames, fov_degrees: float) -> Lens:
     """A camera either turns on the spot or is carried along; only a turning one says much about its lens."""
     height, width = masks.shape[1:]
     centre, guess = np.array([width, height]) / 2, min(height, width) / 2 / np.tan(np.radians(fov_degrees) / 2)

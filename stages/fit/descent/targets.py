@@ -67,7 +67,9 @@ def make_targets(
 
 def filmed_colours(footage: Footage, masks: Masks, solution: Solution, K: np.ndarray) -> Float[np.ndarray, "point rgb"]:
     """The mean colour of the subject under each point, for the Gaussians to start from."""
-    pixels, frames = solution.project(K)[0], np.arange(len(masks.subject))[:, None]
-    column, row = np.moveaxis(np.clip(pixels, 0, np.array(masks.subject.shape[:0:-1]) - 1).astype(int), -1, 0)
-    weights = masks.subject[frames, row, column][..., None] + 1e-3
-    return (footage.frames[frames, row, column] / 255 * weights).sum(0) / weights.sum(0)
+    total, weight = 0.0, 0.0
+    for picture, mask, pixels in zip(footage.frames, masks.subject, solution.project(K)[0], strict=True):
+        column, row = np.clip(pixels, 0, np.array(mask.shape[::-1]) - 1).astype(int).T
+        on_subject = mask[row, column, None] + 1e-3
+        total, weight = total + picture[row, column] / 255 * on_subject, weight + on_subject
+    return np.asarray(total / weight)

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from ....kinematics.rotations import unit
 from ....schemas.correspondence import Correspondence
 from ....schemas.footage import Footage, Masks
+from ....schemas.frames import areas
 from ....splatting.crops import Crops
 from ..kernels.data import Evidence
 from ..steadying import Lens
@@ -25,8 +26,8 @@ FLOW_ERROR, FLOW_ERROR_SHARE = 0.01, 0.15
 def gather(
     footage: Footage, masks: Masks, found: Correspondence, crops: Crops, lens: Lens, distance: float
 ) -> Evidence:
-    count, areas = len(masks.subject), np.count_nonzero(masks.subject, axis=(1, 2)) * crops.zoom**2
-    size = float(np.sqrt(np.median(areas[areas > 0])))
+    count, area = len(masks.subject), areas(masks.subject) * crops.zoom**2
+    size = float(np.sqrt(np.median(area[area > 0])))
     fields, outlines = zip(*(_outline(masks.subject[frame], crops, frame, size) for frame in range(count)), strict=True)
 
     tracks = found.subject
@@ -62,7 +63,7 @@ def gather(
         np.dstack([at, weight]),
         sample_at,
         flow,
-        _shadeless(footage.frames[np.arange(count)[:, None], row, column] / 255),
+        _shadeless(np.array([picture[y, x] for picture, y, x in zip(footage.frames, row, column, strict=True)]) / 255),
         found.appearance.features[sample_patches(found)].astype(np.float32),
     )
 

@@ -10,6 +10,7 @@ from ....schemas.body import TRUNK, Poses
 from ....schemas.character import Character
 from ....schemas.correspondence import Correspondence
 from ....schemas.footage import Footage, Masks
+from ....schemas.frames import areas
 from ....schemas.settings.fit import FitSettings
 from ....splatting.crops import follow
 from ..kernels.data import HEADING, LIFT, PITCH, ROLL, Weights
@@ -50,7 +51,7 @@ class Setup:
         )
         self.lens = find_lens(found.background, masks.subject, settings.search.fov)
         self.crops, model = follow(masks.subject, SIDE, 0.25), as_model(self.body, settings.search.points)
-        area = np.count_nonzero(masks.subject, axis=(1, 2))
+        area = areas(masks.subject)
         # A body's mean outline is about a quarter of its surface.
         distance = self.lens.focal * model.spacing * np.sqrt(0.22 * model.surface_count / np.median(area[area > 0]))
         self.matcher = Matcher(found, model, self.body.point_limb == TRUNK, self.crops)

@@ -1,0 +1,67 @@
+"""The hints stage: looks a user's bone names and frame numbers up, and refuses wrong ones before any slow work."""
+
+from difflib import get_close_matches
+
+import numpy as np
+from jaxtyping import Bool
+
+from ..schemas.body import TRUNK, Body
+from ..schemas.character import Character
+from ..schemas.errors import InputError
+from ..schemas.footage import Footage
+from ..schemas.hints import Corrections, Hints, Pin
+
+
+def corrections(footage: Footage, character: Character, hints: Hints) -> Corrections:
+    body, count = character.body, len(footage.seconds)
+    swapped, locked = np.zeros((2, count, len(body.names)), bool)
+    contacts = np.zeros((count, len(body.limb_roots)), np.int8)
+    for swap in hints.swap:
+        limbs = [_paired_limb(body, name) for name in swap.bones]
+        chosen = np.isin(body.limb, limbs) if limbs else body.limb != TRUNK
+        swapped[_frames(footage, swap.frames)] ^= chosen | chosen[body.mirror]
+    for lock in hints.lock:
+        locked[_frames(footage, lock.frames)] |= body.below[[_bone(body, name) for name in lock.bones]].any(0)
+    locked[:, 0] = False  # The root's turn is the whole body's.
+    for contact in hints.contact:
+        if (limb := body.limb[_bone(body, contact.bone)]) not in body.legs:
+            legs = ", ".join(repr(body.limb_names[leg]) for leg in body.legs) or "none"
+            raise InputError(f"contact: {contact.bone!r} is no part of a leg; the legs are: {legs}")
+        contacts[_frames(footage, contact.frames), limb] = 1 if contact.down else -1
+    return Corrections(
+        np.array([_frames(footage, (pin.frame, pin.frame)).argmax() for pin in hints.pin], int),
+        np.array([_bone(body, pin.bone) for pin in hints.pin], int),
+        np.array([_pixel(footage, pin) for pin in hints.pin]).reshape(-1, 2),
+        swapped,
+        locked,
+        contacts,
+    )
+
+
+def _bone(body: Body, name: str) -> int:
+    if name not in body.names:
+        nearest = ", ".join(map(repr, get_close_matches(name, body.names, 3, 0)))
+        raise InputError(f"no bone named {name!r} is fitted; the nearest are {nearest}")
+    return body.names.index(name)
+
+
+def _paired_limb(body: Body, name: str) -> int:
+    if body.mirror[bone := _bone(body, name)] == bone:
+        raise InputError(f"swap: {name!r} has no twin on the other side")
+    return int(body.limb[bone])
+
+
+def _frames(footage: Footage, stretch: tuple[int, int] | None) -> Bool[np.ndarray, "frame"]:
+    numbers = footage.first_frame + np.arange(len(footage.seconds))
+    first, last = stretch or (0, numbers[-1])
+    if first > numbers[-1] or last < numbers[0]:
+        wanted = f"frame {first} is" if first == last else f"frames {first} to {last} are"
+        raise InputError(f"{wanted} not among the frames in use, {numbers[0]} to {numbers[-1]}")
+    return (numbers >= first) & (numbers <= last)
+
+
+def _pixel(footage: Footage, pin: Pin) -> np.ndarray:
+    size = np.array(footage.frames.shape[2:0:-1]) / footage.scale
+    if (np.array(pin.pixel) > size).any():
+        raise InputError(f"pin: pixel {list(pin.pixel)} is outside the picture, {size[0]:.0f} x {size[1]:.0f}")
+    return (np.array(pin.pixel) + 0.5) * footage.scale
