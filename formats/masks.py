@@ -10,18 +10,27 @@ import numpy as np
 from jaxtyping import Bool
 
 from ..schemas.errors import InputError
+from .video.files import list_pictures
 
 _JPEG = (".jpg", ".jpeg")
-_PICTURES = (".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", *_JPEG)
 
 
 def list_masks(folder: Path) -> list[Path]:
-    """The folder's pictures in natural order, 2.png before 10.png, without hidden and other files."""
-    try:
-        files = [path for path in folder.iterdir() if path.suffix.lower() in _PICTURES and path.name[0] != "."]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read as a folder of masks ({error.strerror})") from error
-    return sorted(files, key=_natural_order)
+    """The folder's pictures in natural order."""
+    return list_pictures(folder)
+
+
+def numbered_masks(folder: Path) -> dict[int, Path]:
+    """The folder's pictures by the last number in their names."""
+    files: dict[int, Path] = {}
+    for file in list_masks(folder):
+        if not (numbers := re.findall(r"\d+", file.stem)):
+            raise InputError(f"{file}: name a mended mask by its frame's number, counted from 0, such as 12.png")
+        if (other := files.setdefault(int(numbers[-1]), file)) != file:
+            raise InputError(f"{file}: is named for the same frame as {other.name}")
+    if not files:
+        raise InputError(f"{folder}: the folder holds no pictures to use as masks")
+    return files
 
 
 def read_mask(path: Path) -> Bool[np.ndarray, "height width"]:
@@ -48,8 +57,3 @@ def _palette_indices(png: bytes) -> np.ndarray:
     """For label maps that show their background, index 0, in a colour. OpenCV gives only the colours."""
     with av.open(io.BytesIO(png), "r") as container:
         return next(container.decode(video=0)).to_ndarray()[0]
-
-
-def _natural_order(path: Path) -> tuple[list[int | str], str]:
-    parts = re.split(r"(\d+)", path.stem.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name

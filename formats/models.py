@@ -1,8 +1,9 @@
 """Loads pretrained models, quietly and without telemetry or remote code."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 # The hub reads this when it is imported.
@@ -15,15 +16,21 @@ from transformers.utils import logging
 from ..schemas.errors import InputError
 
 
-def load_model(architecture: str, name: str, revision: str, adapt: Callable[[Any], None] | None = None) -> Any:
-    """From the local cache where it is there, so that no run but the first needs a network."""
+@lru_cache(maxsize=4)
+def load_model(
+    architecture: str, name: str, revision: str, adapt: Callable[..., None] | None = None, *options: Hashable
+) -> Any:
+    """From the hub's local cache where it is there, so that no run but the first needs a network.
+
+    `adapt(config, *options)` may change the configuration. A model stays loaded, and is shared: do not change it.
+    """
     kind = getattr(transformers, architecture)
 
     def load(offline: bool) -> tuple[Any, Any]:
         source: dict[str, Any] = {"revision": revision, "local_files_only": offline}
         config = kind.config_class.from_pretrained(name, **source)
         if adapt:
-            adapt(config)
+            adapt(config, *options)
         # The fused attention kernel is the slower one on a CPU, several times so with bfloat16 products.
         source["attn_implementation"] = "sdpa" if torch.cuda.is_available() else "eager"
         return kind.from_pretrained(name, config=config, use_safetensors=True, output_loading_info=True, **source)

@@ -24,6 +24,10 @@ class Footage:
     """The time in the whole video of the first of these frames."""
     notes: tuple[str, ...] = ()
     """Lines that the user should read, such as the time of a cut."""
+    whole_frames: int = 0
+    """The number of frames in the whole video, before trimming; 0 where it is not known."""
+    opaque: Annotated[Frames, "frame height width"] | None = None
+    """Where a video with transparency is over half opaque. `frames` then shows it on white."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The segment stage: the subject's mask in each frame, found by SAM 2.1 or given by the user."""
 
 from .automatic import segment
-from .given import masks_from_folder
+from .given import masks_from_folder, mended
 
-__all__ = ["masks_from_folder", "segment"]
+__all__ = ["masks_from_folder", "mended", "segment"]

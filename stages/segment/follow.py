@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from ...schemas.footage import Footage, Masks
+from ...schemas.frames import Spool
 from ...schemas.progress import track
 from .colours import outline
 from .crop import Box, Crop, Mask, box_of
@@ -18,7 +19,7 @@ _SHRINK = 0.95
 
 
 def follow(sam: Sam, footage: Footage, seed: Seed) -> Masks:
-    subject = np.zeros(footage.frames.shape[:3], bool)
+    subject = Spool(footage.frames.shape[:3], bool)
     first = sam.remember(seed.subject.view, seed.subject.guess)
     forwards, backwards = (_Follower(sam, first, seed.subject.mask) for _ in range(2))
     subject[seed.frame] = outline(footage.frames[seed.frame], seed.subject.view.crop, seed.subject.guess.logits)

@@ -45,7 +45,7 @@ class Memory:
 class Sam:
     def __init__(self, settings: SegmentSettings) -> None:
         self.size = settings.size
-        self.model = load_model("Sam2VideoModel", settings.model, settings.revision, self._resize)
+        self.model = load_model("Sam2VideoModel", settings.model, settings.revision, _resize, self.size)
         self._grid = self.model.get_image_wide_positional_embeddings()
 
     def look(self, picture: np.ndarray, crop: Crop) -> View:
@@ -87,12 +87,6 @@ class Sam:
         pointer = model.object_pointer_proj(guess.token).view(-1, 1, model.mem_dim)
         return Memory(_tokens(features), _tokens(position), pointer)
 
-    def _resize(self, config: Any) -> None:
-        """The weights were trained at 1024 pixels, but fit any size."""
-        config.image_size = config.prompt_encoder_config.image_size = self.size
-        config.vision_config.backbone_feature_sizes = [[self.size // stride] * 2 for stride in (4, 8, 16)]
-        config.memory_attention_rope_feat_sizes = [self.size // 16] * 2
-
     def _decode(
         self, view: View, features: Tensor, points: Tensor, labels: Int[Tensor, "1 prompt point"]
     ) -> tuple[list[Guess], bool]:
@@ -113,6 +107,13 @@ class Sam:
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, dtype=torch.float32, device=self.model.device)
+
+
+def _resize(config: Any, size: int) -> None:
+    """The weights were trained at 1024 pixels, but fit any size."""
+    config.image_size = config.prompt_encoder_config.image_size = size
+    config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
+    config.memory_attention_rope_feat_sizes = [size // 16] * 2
 
 
 def _tokens(features: Float[Tensor, "1 channel side side"]) -> Float[Tensor, "token 1 channel"]:

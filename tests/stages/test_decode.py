@@ -16,7 +16,7 @@ def test_frames_keep_their_order_and_uneven_times(tmp_path):
     footage = decode(video, DecodeSettings(max_side=64))
     listener.reset(token)
     assert (footage.frames.shape, footage.scale, heard[-1]) == ((4, 48, 64, 3), 0.5, (4, 4))
-    np.testing.assert_allclose(footage.frames.mean(axis=(1, 2, 3)), levels, atol=3)
+    np.testing.assert_allclose(footage.frames[:].mean(axis=(1, 2, 3)), levels, atol=3)
     np.testing.assert_allclose(footage.seconds, seconds, atol=1e-4)
 
 
