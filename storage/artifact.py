@@ -1,123 +1,94 @@
 """One artifact as a Zarr 3 group that appears whole or not at all, and is checked before it is believed."""
 
-import json
-import shutil
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, TypeVar
 
 import numpy as np
-import zarr
-from filelock import FileLock
-from zarr.codecs import ZstdCodec
-from zarr.storage import LocalStore
 
-from .digests import digest_files, digest_json
-from .fields import NamedArray, join, split
+from .arrays import StoredFrames, open_array, write_array
+from .fields import NamedArray, field_hints, join, split
+from .files import CheckedFiles, DraftFiles
+from .folder import Folder
+from .header import DamagedArtifactError, Header, Provenance
+from .shelf import Shelf
 
 Artifact = TypeVar("Artifact")
-FORMAT = 1
-CHUNK_BYTES = 8 << 20
-
-
-class DamagedArtifactError(OSError):
-    """The artifact is absent, or is not as it was written."""
 
 
 @dataclass(frozen=True)
-class Provenance:
-    stage: str = ""
-    version: int = 0
-    settings: dict[str, Any] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)
-    """The key of each artifact that went in, and the digest of each of the user's files."""
-    seconds: float = 0.0
+class Group:
+    shelf: Shelf
+    name: str
 
+    def header(self) -> Header:
+        return CheckedFiles(self.shelf, self.name).header
 
-@dataclass(frozen=True)
-class Header:
-    provenance: Provenance
-    outline: Any
-    content: str
-    """A digest of all the data, and of nothing in the provenance."""
+    def is_whole(self) -> bool:
+        try:
+            CheckedFiles(self.shelf, self.name).verify()
+        except DamagedArtifactError:
+            return False
+        return True
+
+    def read(self, kind: type[Artifact]) -> Artifact:
+        files = CheckedFiles(self.shelf, self.name)
+        files.verify()  # now, rather than minutes into a stage
+        return join(files.header.outline, kind, partial(_read_array, files))
+
+    def read_field(self, kind: type, name: str) -> Any:
+        files = CheckedFiles(self.shelf, self.name)
+        return join(files.header.outline["fields"][name], field_hints(kind)[name], partial(_read_array, files))
+
+    def write(self, artifact: object, provenance: Provenance, force: bool, is_shared: Callable[[], bool]) -> None:
+        """Without `force`, a whole artifact stays. One that is replaced stays readable if `is_shared` says so."""
+        edition = token_hex(8)
+        with self.shelf.draft(self.name, edition) as draft:
+            former = self._edition()
+            if not force and self.is_whole():
+                return
+            header = _write_draft(DraftFiles(self.shelf, draft), artifact, provenance, edition)
+            self.shelf.publish(self.name, draft, header.encode(), former)
+        if former and not is_shared():
+            retired = self.shelf.homes(self.name, former)[-1]
+            self.shelf.delete(f"{retired}/{name}" for name in self.shelf.files(retired))
+
+    def _edition(self) -> str | None:
+        """Of what is there now; made up if its header is damaged."""
+        content = self.shelf.get(f"{self.name}/zarr.json")
+        try:
+            return Header.decode(content, self.shelf.where(self.name)).edition
+        except DamagedArtifactError:
+            return None if content is None else token_hex(8)
 
 
 def save(path: Path, artifact: object, provenance: Provenance | None = None, *, replace: bool = True) -> None:
-    """Writes a dataclass. Without `replace`, a whole artifact that is there stays, as others may be reading it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with FileLock(path.with_name(f".{path.name}.lock")):
-        if not replace and is_whole(path):
-            return
-        if replace and path.exists() and not (path / "zarr.json").exists():
-            raise FileExistsError(f"{path} is not an artifact, so it is not replaced")
-        try:
-            shutil.rmtree(partial, ignore_errors=True)  # left by a run that was killed
-            _write(partial, artifact, provenance or Provenance())
-            shutil.rmtree(path, ignore_errors=True)
-            partial.rename(path)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
+    """Writes a dataclass outside any workspace."""
+    if path.exists() and not (path / "zarr.json").exists():
+        raise FileExistsError(f"{path} is not an artifact, so it is not replaced")
+    _group_at(path).write(artifact, provenance or Provenance(), replace, is_shared=lambda: False)
 
 
 def load(path: Path, kind: type[Artifact]) -> Artifact:
-    outline, store = verify(path).outline, LocalStore(path, read_only=True)
-    return join(outline, kind, lambda name: np.asarray(zarr.open_array(store, path=name, mode="r", zarr_format=3)[...]))
+    return _group_at(path).read(kind)
 
 
-def read_header(path: Path) -> Header:
-    try:
-        found = json.loads((path / "zarr.json").read_bytes())["attributes"]
-        if found["format"] != FORMAT:
-            raise ValueError(f"format {found['format']}")
-        return Header(Provenance(**found["provenance"]), found["outline"], found["content"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise DamagedArtifactError(f"{path} is not an artifact of format {FORMAT}") from error
+def _group_at(path: Path) -> Group:
+    path = path.absolute()
+    return Group(Folder(path.parent.parent), path.relative_to(path.parent.parent).as_posix())
 
 
-def verify(path: Path) -> Header:
-    """Zarr reads a missing chunk as zeros, so every file is held against the digest taken at writing."""
-    header = read_header(path)
-    if _digest(path, header.outline) != header.content:
-        raise DamagedArtifactError(f"{path} is damaged")
-    return header
-
-
-def is_whole(path: Path) -> bool:
-    try:
-        verify(path)
-    except OSError:
-        return False
-    return True
-
-
-def _write(path: Path, artifact: object, provenance: Provenance) -> None:
+def _write_draft(files: DraftFiles, artifact: object, provenance: Provenance, edition: str) -> Header:
     arrays: dict[str, NamedArray] = {}
-    outline, store = split(artifact, type(artifact), arrays), LocalStore(path)
-    group = zarr.create_group(store, zarr_format=3)
-    for name, array in arrays.items():
-        zarr.create_array(
-            store,
-            name=name,
-            data=array.values,
-            chunks=_chunks(array.values),
-            compressors=ZstdCodec(level=1),
-            dimension_names=array.dimensions,
-            config={"write_empty_chunks": True},  # or each chunk is first compared with zeros
-        )
-    header = Header(provenance, outline, _digest(path, outline))
-    group.update_attributes({"format": FORMAT, "kind": type(artifact).__name__, **asdict(header)})
+    outline = split(artifact, type(artifact), arrays)
+    written = tuple(write_array(files, name, array) for name, array in arrays.items())
+    provenance = replace(provenance, made=datetime.now().astimezone().isoformat(timespec="milliseconds"))
+    return Header(type(artifact).__name__, provenance, outline, written, files.checksums, files.stamps, edition)
 
 
-def _chunks(values: np.ndarray) -> tuple[int, ...]:
-    """Runs of whole frames (or of whatever the first axis counts)."""
-    if values.size == 0 or values.ndim == 0:
-        return tuple(max(1, length) for length in values.shape)
-    rows = CHUNK_BYTES * len(values) // values.nbytes
-    return (min(max(1, rows), len(values)), *values.shape[1:])
-
-
-def _digest(path: Path, outline: Any) -> str:
-    # Hidden files are a file browser's, and the header cannot hold its own digest.
-    files = (file for file in path.rglob("[!.]*") if file.is_file() and file != path / "zarr.json")
-    return digest_json([outline, digest_files(path, files)])
+def _read_array(files: CheckedFiles, name: str, lazily: bool) -> Any:
+    return StoredFrames(files, name) if lazily else np.asarray(open_array(files, name)[...])

@@ -1,38 +1,43 @@
 """Splits a dataclass into Zarr arrays and a JSON outline that holds all else, and joins them again.
 
-There, an array is {"array": its path}, a dataclass {"fields": ...}, a dict {"entries": ...} and a tuple a list.
+There, an array is {"array": its path}, frames are {"frames": their path}, a dataclass is {"fields": ...}, a dict
+{"entries": ...} and a tuple a list.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-_hints = cache(get_type_hints)
+from ..schemas.frames import Frames
 
 
 @dataclass(frozen=True)
 class NamedArray:
-    values: np.ndarray
-    dimensions: list[str] | None
+    values: Frames
+    dimensions: tuple[str, ...]
+
+
+@cache
+def field_hints(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
 
 
 def split(value: Any, hint: Any, arrays: dict[str, NamedArray], path: str = "") -> Any:
     """Returns the outline of `value`, and adds its arrays to `arrays`."""
-    hint = _without_none(hint)
+    hint, names = _unwrap(hint)
 
     def part(item: Any, item_hint: Any, name: str | int) -> Any:
         return split(item, item_hint, arrays, f"{path}/{name}".lstrip("/"))
 
-    if isinstance(value, np.ndarray):
-        names = getattr(hint, "dim_str", "").split()
-        arrays[path] = NamedArray(value, names if names and len(names) == value.ndim else None)
-        return {"array": path}
+    if isinstance(value, np.ndarray) or (hint is Frames and value is not None):
+        arrays[path] = NamedArray(value, names if len(names) == len(value.shape) else ())
+        return {"frames" if hint is Frames else "array": path}
     if is_dataclass(value):
-        hints = _hints(type(value))
+        hints = field_hints(type(value))
         return {"fields": {f.name: part(getattr(value, f.name), hints[f.name], f.name) for f in fields(value)}}
     if isinstance(value, Mapping):
         # Paths are numbered, as a name may be a user's text.
@@ -46,26 +51,34 @@ def split(value: Any, hint: Any, arrays: dict[str, NamedArray], path: str = "") 
     raise TypeError(f"{path}: an artifact cannot hold a {type(value).__name__}")
 
 
-def join(outline: Any, hint: Any, read_array: Callable[[str], np.ndarray]) -> Any:
-    hint = _without_none(hint)
+def join(outline: Any, hint: Any, read: Callable[[str, bool], Any]) -> Any:
+    """`read` takes an array's path, and whether to read it lazily."""
+    hint, _ = _unwrap(hint)
     match outline:
         case {"array": path}:
-            return read_array(path)
+            return read(path, False)
+        case {"frames": path}:
+            return read(path, True)
         case {"fields": parts}:
-            hints = _hints(hint)
-            return hint(**{name: join(part, hints.get(name), read_array) for name, part in parts.items()})
+            hints = field_hints(hint)
+            return hint(**{name: join(part, hints.get(name), read) for name, part in parts.items()})
         case {"entries": entries}:
-            return {name: join(part, _item_hint(hint, 1), read_array) for name, part in entries}
+            return {name: join(part, _item_hint(hint, 1), read) for name, part in entries}
         case list():
-            return tuple(join(part, _item_hint(hint, i), read_array) for i, part in enumerate(outline))
+            return tuple(join(part, _item_hint(hint, i), read) for i, part in enumerate(outline))
         case _:
             return outline
 
 
-def _without_none(hint: Any) -> Any:
+def _unwrap(hint: Any) -> tuple[Any, tuple[str, ...]]:
+    """The type without `| None` and annotations, and the names of its dimensions."""
     if get_origin(hint) in (Union, UnionType):
-        return next(option for option in get_args(hint) if option is not NoneType)
-    return hint
+        return _unwrap(next(option for option in get_args(hint) if option is not NoneType))
+    if get_origin(hint) is Annotated:
+        inner, note, *_ = get_args(hint)
+        inner, names = _unwrap(inner)
+        return inner, tuple(note.split()) if inner is Frames else names
+    return hint, tuple(getattr(hint, "dim_str", "").split())
 
 
 def _item_hint(hint: Any, index: int) -> Any:

@@ -11,6 +11,7 @@ from jaxtyping import Float
 from rotorig.schemas.footage import Footage
 from rotorig.schemas.rig import Clip
 from rotorig.storage import DamagedArtifactError, Provenance, load, save
+from rotorig.storage.arrays import StoredFrames
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ def footage():
 
 
 def assert_same(one, other):
+    if isinstance(one, StoredFrames):
+        one = one[:]
     assert type(one) is type(other)
     if is_dataclass(one):
         for field in fields(one):
@@ -72,7 +75,7 @@ def test_plain_zarr_finds_dimensions_and_provenance(tmp_path):
     save(tmp_path / "a.zarr", footage(), Provenance("decode", 2, {"side": 4}, {"video": "abc"}, 1.5))
     group = zarr.open_group(tmp_path / "a.zarr", mode="r")
     assert group["frames"].metadata.dimension_names == ("frame", "height", "width", "rgb")
-    assert group.attrs["format"] == 1
+    assert group.attrs["format"] == 2
     assert Provenance(**group.attrs["provenance"]) == Provenance("decode", 2, {"side": 4}, {"video": "abc"}, 1.5)
 
 

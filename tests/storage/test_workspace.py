@@ -35,7 +35,7 @@ def test_racing_writers_all_read_the_one_winner(tmp_path):
 
     def write_and_read(seed):
         workspace.write("key", masks(seed), RECIPE)
-        return workspace.read("key", Masks).subject.tobytes()
+        return workspace.read("key", Masks).subject[:].tobytes()
 
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(write_and_read, range(6)))) == 1

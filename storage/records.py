@@ -1,0 +1,47 @@
+"""The runs that a workspace remembers: a JSON file each, named by a digest, since a run's name may be any text."""
+
+import json
+import re
+from dataclasses import asdict
+from datetime import datetime
+
+from pydantic import TypeAdapter
+
+from ..schemas.run import Run
+from .digests import digest_json
+from .header import FORMAT, require_format
+from .shelf import Shelf
+
+RUNS = "runs"
+RECORD = r"[0-9a-f]{20}\.json"
+_RUN = TypeAdapter(Run)
+
+
+def record_name(run_name: str) -> str:
+    return f"{RUNS}/{digest_json(run_name)[:20]}.json"
+
+
+def write_record(shelf: Shelf, run: Run) -> None:
+    read_record(shelf, record_name(run.name))  # refuses a newer one
+    shelf.put(record_name(run.name), json.dumps({"format": FORMAT, "run": asdict(run)}, indent=1).encode())
+
+
+def read_record(shelf: Shelf, name: str) -> Run | None:
+    """None if it is absent or damaged."""
+    try:
+        found = json.loads(shelf.get(name) or b"")
+        require_format(found["format"], shelf.where(name))
+        run = _RUN.validate_python(found["run"])
+        start_of(run)
+    except (ValueError, KeyError, TypeError):
+        return None
+    return run
+
+
+def read_records(shelf: Shelf) -> dict[str, Run | None]:
+    names = [f"{RUNS}/{name}" for name in shelf.files(RUNS) if re.fullmatch(RECORD, name)]
+    return {name: read_record(shelf, name) for name in names}
+
+
+def start_of(run: Run) -> datetime:
+    return datetime.fromisoformat(run.started).astimezone()
