@@ -20,7 +20,7 @@ class Character:
     rig: Rig
     body: Body
     T_world_body: Float[np.ndarray, "row column"]
-    """A turn about the up axis, a shift and a scale."""
+    """A turn, a shift and a scale. The turn takes y to the rig's `up`."""
     neutral: Float[np.ndarray, "node row column"]
     """T_world_node in the body's neutral pose."""
     bone_node: Int[np.ndarray, "bone"]

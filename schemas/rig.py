@@ -8,6 +8,14 @@ from jaxtyping import Bool, Float, Int, UInt8
 from ..kinematics.skeleton import compose, to_world
 from ..kinematics.skinning import skin
 
+AXES = {sign + name: float(sign + "1") * np.eye(3)[axis] for sign in ("", "-") for axis, name in enumerate("xyz")}
+
+
+def levelling(up: str) -> Float[np.ndarray, "3 3"]:
+    """The shortest turn that takes one of AXES to +y. From z up, it takes Blender's front, -y, to glTF's, +z."""
+    left = {"x": -AXES["y"], "-x": AXES["y"], "-y": -AXES["x"]}.get(up, AXES["x"])
+    return np.stack([left, AXES[up], np.cross(left, AXES[up])]) + 0.0
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -71,3 +79,23 @@ class Rig:
     """The file's own, sampled evenly."""
     glb: UInt8[np.ndarray, "byte"]
     """The user's file as one self-contained GLB, for export to add to."""
+    up: str = "y"
+    """Which of AXES points up in the world. Ingest finds it."""
+    up_is_known: bool = False
+    """Whether the reader has settled `up` already."""
+    facing: str | None = None
+    """Which of AXES the character looks along, where its format lays that down."""
+    simplified: Skin | None = None
+    """Ingest's stand-in for a skin of many faces."""
+    notes: tuple[str, ...] = ()
+    """One line for each thing about the file that its user should know."""
+
+    @property
+    def light_skin(self) -> Skin:
+        """The skin to draw: after ingest it has about 20,000 faces at most."""
+        return self.simplified or self.skin
+
+    @property
+    def R_level_world(self) -> Float[np.ndarray, "3 3"]:
+        """Turns the world so that y is up: the identity for nearly every rig."""
+        return levelling(self.up)

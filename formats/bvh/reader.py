@@ -6,35 +6,31 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...schemas.errors import InputError
-from ...schemas.rig import Clip, Rig
+from ...schemas.rig import Clip, Rig, levelling
 from ..gltf import add_clip, parse_rig
-from ..gltf.document import Unusable
+from ..rig_folder import Unusable, blaming
 from .channels import decode, places
-from .rest import Z_UP, is_z_up, stance
+from .rest import is_z_up, stance
 from .sticks import stick_figure
 from .text import Bvh, parse
 
 MAX_BYTES = 500_000_000
 
 
-def read_bvh(path: Path) -> Rig:
-    """The file's motion is the rig's one clip, named after the file; one without frames gives no clip."""
-    try:
+def read_bvh(path: Path, up: str = "auto") -> Rig:
+    """The file's motion is the rig's one clip, named after the file; one without frames gives no clip.
+
+    The rig is turned so that the file's `up` axis is y.
+    """
+    with blaming(path):
         if not path.is_file():
             raise Unusable("it is not a file" if path.exists() else "no such file")
         if path.stat().st_size > MAX_BYTES:
             raise Unusable(f"it is over the limit of {MAX_BYTES // 10**6} MB")
-        return _rig_of(parse(path.read_text(encoding="utf-8-sig")), path)
-    except Unusable as error:
-        raise InputError(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
+        return replace(_rig_of(parse(path.read_text(encoding="utf-8-sig")), path, up), up_is_known=True)
 
 
-def _rig_of(bvh: Bvh, path: Path) -> Rig:
+def _rig_of(bvh: Bvh, path: Path, axis: str) -> Rig:
     joints, frames = bvh.joints, len(bvh.values)
     if frames:
         translation, turns = decode(bvh)
@@ -43,7 +39,7 @@ def _rig_of(bvh: Bvh, path: Path) -> Rig:
     points = places(joints, translation, turns)
     if not np.median(np.ptp(points, axis=1).max(1)) > 1e-9:
         raise Unusable("all its joints are in one place")
-    up = Z_UP if is_z_up(points) else np.eye(3)
+    up = levelling(axis if axis != "auto" else "z" if is_z_up(points) else "y")
     rig = parse_rig(stick_figure(joints, *stance(joints, translation, turns, up), up), str(path))
     if not frames:
         return rig

@@ -8,7 +8,6 @@ from .channels import places, starts
 from .posture import asymmetry, usual_pose
 from .text import Joint
 
-Z_UP = about(0, -np.pi / 2)
 UNLIKE = np.radians(50)
 """Where most of the skeleton lies further than this from where the motion has it, the zero pose is no stance."""
 

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 from ...kinematics.rotations import unit
 from ...kinematics.skeleton import compose, to_world
 from ..gltf.accessors import append_accessor
-from ..gltf.document import Document, Json, Unusable
+from ..gltf.building import append_indices, append_influences, append_vertex_data, new_document
+from ..gltf.document import Json, Unusable
 from .channels import places, starts
 from .text import Joint
 
@@ -16,7 +17,6 @@ THICKNESS, STUB = 0.022, 0.08
 """A stick's radius, and the length of one that the file leaves open, as shares of the figure's size."""
 PROFILE = np.array([[0, 0], [0.15, 1], [0.85, 0.8], [1, 0]])
 """Places along a stick, and its radius there."""
-VERTEX_DATA, INDEX_DATA = 34962, 34963
 
 
 def stick_figure(
@@ -38,21 +38,12 @@ def stick_figure(
     owners, tips = np.append(start[ends], bare), np.vstack([points[ends], stubs])
     radii = np.minimum(THICKNESS * size, 0.3 * np.linalg.norm(tips - points[owners], axis=1))
     positions, faces = _sticks(points[owners], tips, radii)
-    owners = np.repeat(owners, len(PROFILE) * SIDES)[:, None] * [1, 0, 0, 0]
+    owners = np.repeat(owners, len(PROFILE) * SIDES)[:, None]
 
-    document = Document({"asset": {"version": "2.0", "generator": "rotorig"}, "scene": 0}, bytearray())
-
-    def store(values: np.ndarray, target: int = VERTEX_DATA, bounds: bool = False) -> int:
-        index = append_accessor(document, values, bounds)
-        document.json["bufferViews"][-1]["target"] = target
-        return index
-
-    attributes = {
-        "POSITION": store(positions, bounds=True),
-        "JOINTS_0": store(owners.astype(np.uint16)),
-        "WEIGHTS_0": store(np.tile([1.0, 0, 0, 0], (len(positions), 1))),
-    }
-    indices = store(faces.ravel().astype(np.uint32), INDEX_DATA)
+    document = new_document()
+    attributes = {"POSITION": append_vertex_data(document, positions, bounds=True)}
+    attributes |= append_influences(document, owners, np.ones(owners.shape))
+    indices = append_indices(document, faces)
     document.append("materials", {"name": "sticks", "pbrMetallicRoughness": {"metallicFactor": 0}})
     document.append("meshes", {"primitives": [{"attributes": attributes, "indices": indices, "material": 0}]})
 

@@ -8,11 +8,11 @@ import numpy as np
 from jaxtyping import Float
 
 from ..gltf.clips import MAX_POSES
-from ..gltf.document import Unusable
+from ..gltf.nodes import MAX_JOINTS
+from ..rig_folder import Unusable
+from ..rig_numbers import number
 
 CHANNELS = tuple(axis + kind for kind in ("position", "rotation", "scale") for axis in "XYZ")
-MAX_JOINTS = 2000
-LARGEST = 1e12
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Words:
             raise self.fault(f"expected {wanted}, found {word[:40]!r}")
 
     def offset(self) -> list[float]:
-        return [_number(self.next(), self.line) for _ in range(3)]
+        return [number(self.next(), self.line) for _ in range(3)]
 
     def fault(self, cause: str) -> Unusable:
         return Unusable(f"line {self.line}: {cause}")
@@ -107,7 +107,7 @@ def _channels(words: Words) -> list[str]:
 
 
 def _motion(lines: list[str], start: int, joints: list[Joint]) -> tuple[float, np.ndarray]:
-    rows = [(number, line) for number, line in enumerate(lines[start:], start + 1) if line.strip()]
+    rows = [(line, text) for line, text in enumerate(lines[start:], start + 1) if text.strip()]
     if len(rows) < 2:
         raise Unusable("it ends before its Frames and Frame Time lines")
     frames, frame_time = _heading(*rows[0], "Frames"), _heading(*rows[1], "Frame Time")
@@ -118,28 +118,18 @@ def _motion(lines: list[str], start: int, joints: list[Joint]) -> tuple[float, n
     if len(rows) - 2 != frames:
         raise Unusable(f"line {rows[0][0]} announces {frames:g} frames, but {len(rows) - 2} lines follow")
     width, values = sum(len(joint.channels) for joint in joints), []
-    for number, line in rows[2:]:
-        if len(cells := line.split()) != width:
-            raise Unusable(f"line {number} has {len(cells)} numbers for {width} channels")
-        values.append(np.array([_number(cell, number) for cell in cells]))
+    for line, text in rows[2:]:
+        if len(cells := text.split()) != width:
+            raise Unusable(f"line {line} has {len(cells)} numbers for {width} channels")
+        values.append(np.array([number(cell, line) for cell in cells]))
     return frame_time, np.array(values).reshape(len(values), width)
 
 
-def _heading(number: int, line: str, title: str) -> float:
-    name, _, value = line.partition(":")
+def _heading(line: int, text: str, title: str) -> float:
+    name, _, value = text.partition(":")
     if name.lower().split() != title.lower().split():
-        raise Unusable(f"line {number}: expected '{title}:', found {line.strip()[:40]!r}")
-    return _number(value.strip(), number)
-
-
-def _number(word: str, line: int) -> float:
-    try:
-        value = float(word)
-    except ValueError:
-        value = np.nan
-    if not abs(value) < LARGEST:
-        raise Unusable(f"line {line}: {word[:40]!r} is not a usable number, such as -1.25")
-    return value
+        raise Unusable(f"line {line}: expected '{title}:', found {text.strip()[:40]!r}")
+    return number(value.strip(), line)
 
 
 def unparse(bvh: Bvh) -> str:

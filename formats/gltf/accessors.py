@@ -18,15 +18,22 @@ def read_stored(document: Document, index: int, *kinds: str) -> np.ndarray:
     dtype = np.dtype(COMPONENTS[accessor["componentType"]])
     if not 0 < count <= MAX_NUMBERS // width:
         raise Unusable(f"accessors[{index}] declares {count:,} elements, outside 1 to {MAX_NUMBERS // width:,}")
+    if "bufferView" not in accessor and count > document.size:
+        raise Unusable(f"accessors[{index}] declares {count:,} elements, more than the file has bytes")
 
     def rows(place: Json, count: int, width: int, dtype: np.dtype) -> np.ndarray:
         data, start, size = document.view(place["bufferView"]), place.get("byteOffset", 0), width * dtype.itemsize
         stride = document.entry("bufferViews", place["bufferView"]).get("byteStride") or size
         if start < 0 or stride < size or start + stride * (count - 1) + size > len(data):
             raise Unusable(f"accessors[{index}] does not fit in its buffer view")
+        document.spend(count * width)
         return np.ndarray((count, width), dtype, data, start, (stride, dtype.itemsize)).copy()
 
-    values = rows(accessor, count, width, dtype) if "bufferView" in accessor else np.zeros((count, width), dtype)
+    if "bufferView" in accessor:
+        values = rows(accessor, count, width, dtype)
+    else:
+        document.spend(count)
+        values = np.zeros((count, width), dtype)
     if sparse := accessor.get("sparse"):
         index_type = np.dtype(COMPONENTS[sparse["indices"]["componentType"]])
         where = rows(sparse["indices"], sparse["count"], 1, index_type)[:, 0]

@@ -17,6 +17,9 @@ SLOWEST_OWN_RATE = 10
 SAME_TIME = 1e-4
 MAX_POSES = 10_000_000
 """Frames times nodes, over all clips."""
+MAX_SECONDS = 24 * 3600
+MAX_FRAMES_BETWEEN = 3000
+"""A long clip of few keys gains no more frames than this, so that one stray key time cannot fill the memory."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,11 @@ def frame_times(keys: np.ndarray, most: int) -> Float[np.ndarray, "frame"]:
     keys = keys[np.diff(keys, prepend=-np.inf) > SAME_TIME]
     steps = np.diff(keys)
     own = not len(steps) or (np.ptp(steps) < 0.01 * steps.mean() and steps.mean() < 1 / SLOWEST_OWN_RATE + SAME_TIME)
-    count = len(keys) if own else max(round((keys[-1] - keys[0]) * RATE), 1) + 1
+    if np.abs(keys).max() > MAX_SECONDS:
+        raise Unusable(f"a clip has a key at {np.abs(keys).max():g} seconds, over the limit of a day")
+    count = (
+        len(keys) if own else min(max(round((keys[-1] - keys[0]) * RATE), 1) + 1, 4 * len(keys) + MAX_FRAMES_BETWEEN)
+    )
     if count > most:
         raise Unusable(f"its clips are over the limit of {MAX_POSES:,} poses (frames times nodes)")
     return keys if own else np.linspace(keys[0], keys[-1], count)

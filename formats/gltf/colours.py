@@ -1,16 +1,19 @@
 """One colour for each face, from its material."""
 
-import cv2
 import numpy as np
 from jaxtyping import Float, Int, UInt8
 
 from .accessors import read_floats
 from .document import Document, Json, from_data_uri
+from .pictures import decode_picture
 from .primitives import per_vertex
 
+TEXTURE_SIDE = 2048
 CLAMP, MIRROR = 33071, 33648
 # Barycentric centres of six of the nine equal triangles that tile a face, and of the face itself.
 SAMPLES = np.array([[7, 1, 1], [1, 7, 1], [1, 1, 7], [4, 4, 1], [4, 1, 4], [1, 4, 4], [3, 3, 3]]) / 9
+FINE = 100_000
+"""So many faces are small enough for their centres to stand for them."""
 
 
 def to_linear(srgb: np.ndarray) -> np.ndarray:
@@ -59,18 +62,18 @@ class Painter:
         uv = np.nan_to_num(transformed(uv, transform), posinf=0, neginf=0)[faces]
         sampler = self.document.entry("samplers", texture["sampler"]) if "sampler" in texture else {}
         linear, total = to_linear(np.arange(256) / 255), np.zeros((len(faces), 3))
-        for sample in SAMPLES:
+        samples = SAMPLES[-1:] if len(faces) > FINE else SAMPLES
+        for sample in samples:
             u, v = (sample @ uv).T
             rows, columns = texel(v, len(image), sampler.get("wrapT")), texel(u, image.shape[1], sampler.get("wrapS"))
             total += linear[image[rows, columns]]
-        return total / len(SAMPLES)
+        return total / len(samples)
 
     def image(self, index: int) -> UInt8[np.ndarray, "height width rgb"] | None:
         entry = self.document.entry("images", index)
         if index not in self.images:
             data = from_data_uri(entry["uri"]) if "uri" in entry else self.document.view(entry["bufferView"])
-            bgr = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-            self.images[index] = None if bgr is None else bgr[..., ::-1]
+            self.images[index] = decode_picture(data, TEXTURE_SIDE)
         return self.images[index]
 
 

@@ -7,15 +7,15 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
+from ..rig_folder import Unusable
+
 Json = dict[str, Any]
 
 MAGIC = b"glTF"
 HEADER = struct.Struct("<4sII")
 CHUNK = struct.Struct("<I4s")
-
-
-class Unusable(Exception):
-    """Why a file cannot be used; the reader adds the file's name."""
+SPARE_NUMBERS = 30_000_000
+"""A file may make us read this many numbers more than it has bytes, by using its accessors again and again."""
 
 
 @dataclass
@@ -26,6 +26,17 @@ class Document:
 
     def __post_init__(self) -> None:
         self._decoded: dict[int, bytes] = {}
+        self._spent = 0
+
+    @property
+    def size(self) -> int:
+        """The bytes of the buffers that have been looked into."""
+        return len(self.binary) + sum(map(len, self._decoded.values()))
+
+    def spend(self, numbers: int) -> None:
+        self._spent += numbers
+        if self._spent > SPARE_NUMBERS + self.size:
+            raise Unusable(f"it uses the same data over and over, past the limit of {SPARE_NUMBERS:,} numbers")
 
     @classmethod
     def parse(cls, raw: bytes) -> "Document":

@@ -13,6 +13,7 @@ from .primitives import TRIANGLES, has_surface, read_faces, read_influences, rea
 
 MAX_VERTICES = 3_000_000
 MAX_FACES = 6_000_000
+MAX_PRIMITIVES = 10_000
 
 
 class Bindings:
@@ -50,7 +51,8 @@ class Bindings:
         return np.arange(len(self.nodes) - len(nodes), len(self.nodes))
 
 
-def read_skin(document: Document, skeleton: Skeleton) -> Skin:
+def read_skin(document: Document, skeleton: Skeleton) -> tuple[Skin, int]:
+    """With the number of vertices that had no weight."""
     table, painter, rest = Bindings(document, skeleton), Painter(document), skeleton.world()
     positions, bindings, weights, faces, colours, skins = [], [], [], [], [], []
     start = 0
@@ -75,9 +77,10 @@ def read_skin(document: Document, skeleton: Skeleton) -> Skin:
     if max(table.skins, default=-1) < 0 or not any(map(len, faces)):
         raise Unusable("it has no skinned mesh; rig the character first, and export it with its skin")
     positions, bindings, weights = np.concatenate(positions), side_padded(bindings), side_padded(weights)
+    unweighted = int(np.count_nonzero(~weights.any(axis=1)))
     adopt_unweighted(positions, bindings, weights, np.concatenate(skins))
     bindings, weights = strongest_first(bindings, weights)
-    return Skin(
+    skin = Skin(
         binding_node=np.array(table.nodes),
         inverse_bind=np.array(table.matrices),
         binding_skin=np.array(table.skins),
@@ -87,6 +90,7 @@ def read_skin(document: Document, skeleton: Skeleton) -> Skin:
         faces=np.concatenate(faces),
         face_colours=np.concatenate(colours),
     )
+    return skin, unweighted
 
 
 def surfaces(document: Document) -> list[tuple[int, Json, Json]]:
@@ -103,6 +107,8 @@ def surfaces(document: Document) -> list[tuple[int, Json, Json]]:
             if vertex_total > MAX_VERTICES or face_total > MAX_FACES:
                 raise Unusable(f"it is over the limit of {MAX_VERTICES:,} vertices or {MAX_FACES:,} triangles")
             found.append((index, node, primitive))
+            if len(found) > MAX_PRIMITIVES:
+                raise Unusable(f"it is over the limit of {MAX_PRIMITIVES:,} mesh parts")
     return found
 
 

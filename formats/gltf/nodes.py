@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 from ...schemas.rig import Skeleton
 from .document import Document, Json, Unusable, distinct_names
 
-MAX_NODES = 20_000
+MAX_NODES = 5000
+MAX_JOINTS = 2000
 
 
 def scene_nodes(document: Document) -> list[int]:
@@ -26,6 +27,8 @@ def read_skeleton(document: Document) -> Skeleton:
     joints = [joint for skin in sorted(skins) for joint in document.entry("skins", skin)["joints"]]
     if not joints:
         raise Unusable("it has no skinned mesh; rig the character first, and export it with its skin")
+    if len(set(joints)) > MAX_JOINTS:
+        raise Unusable(f"it has {len(set(joints)):,} joints, over the limit of {MAX_JOINTS:,}")
     # Some exporters leave the bones out of the scene's list.
     order = whole_trees(document, parent_of, shown + joints)
     place = {index: position for position, index in enumerate(order)}

@@ -4,27 +4,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from ...schemas.errors import InputError
-from ...schemas.rig import Rig
+from ...schemas.rig import Rig, Skeleton, Skin
+from ..rig_folder import Folder, Unusable, blaming
 from .clips import read_clips
-from .document import MAGIC, Document, Unusable
-from .embed import Folder, embed
+from .document import MAGIC, Document
+from .draco import DRACO, decompress
+from .embed import embed
 from .meshes import read_skin
 from .nodes import read_skeleton
 
-SUPPORTED = ("KHR_mesh_quantization", "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_punctual", "VRM")
+SUPPORTED = (
+    *(DRACO, "KHR_mesh_quantization"),
+    *("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_punctual", "VRM"),
+)
 """How the names of required extensions may begin: we read these, or they leave the geometry alone."""
+FRONTS = {"VRM": "-z", "VRMC_vrm": "z"}
+"""Where VRM 0 and VRM 1 have an avatar look."""
 
 
-def read_glb(path: Path) -> bytes:
+def read_glb(path: Path, allowed_folder: str | None = None) -> bytes:
     """The file with its buffers and images as one GLB; byte for byte where it is one already."""
-    with blaming(path):
-        if not path.is_file():
-            raise Unusable("it is not a file" if path.exists() else "no such file")
-        folder = Folder(path.parent)
+    with blaming(path), _any_json():
+        folder = Folder(path, allowed_folder)
         raw = folder.read(path)
         document = Document.parse(raw)
         for extension in document.json.get("extensionsRequired", []):
@@ -33,36 +36,43 @@ def read_glb(path: Path) -> bytes:
         return document.to_glb() if embed(document, folder) or not raw.startswith(MAGIC) else raw
 
 
-def read_rig(path: Path) -> Rig:
+def read_rig(path: Path, allowed_folder: str | None = None) -> Rig:
     """Reads a skinned .gltf, .glb or .vrm."""
-    return parse_rig(read_glb(path), str(path))
+    return parse_rig(read_glb(path, allowed_folder), str(path))
 
 
 def parse_rig(glb: bytes, name: str = "the rig") -> Rig:
     """From a self-contained GLB, such as `read_glb` and `add_clip` return. `name` stands in errors."""
-    with blaming(name), np.errstate(all="ignore"):
+    with blaming(name), _any_json(), np.errstate(all="ignore"):
         document = Document.parse(glb)
         skeleton = read_skeleton(document)
-        skin = read_skin(document, skeleton)
-        vertices = skin.vertices(skeleton.world())
-        size = np.ptp(vertices, axis=0).max()
-        if not 0 < size < 1e38:
-            raise Unusable(f"in its rest pose the character's size is {size:g}")
-        a, b, c = vertices[skin.faces.T]
-        if not np.cross(b - a, c - a).any():
-            raise Unusable("none of its triangles has any area")
-        return Rig(skeleton, skin, read_clips(document, skeleton), np.frombuffer(glb, np.uint8))
+        decompress(document)
+        skin, unweighted = read_skin(document, skeleton)
+        _require_surface(skeleton, skin)
+        facing = next((axis for key, axis in FRONTS.items() if key in document.json.get("extensions", {})), None)
+        note = (
+            f"{unweighted:,} of its {len(skin.weights):,} vertices have weights that are zero or NaN, and players lose"
+            " or strand them; paint them, or set ingest.mend_weights=true to give them their neighbours'"
+        )
+        clips, content = read_clips(document, skeleton), np.frombuffer(glb, np.uint8)
+        return Rig(skeleton, skin, clips, content, facing=facing, notes=(note,) if unweighted else ())
+
+
+def _require_surface(skeleton: Skeleton, skin: Skin) -> None:
+    vertices = skin.vertices(skeleton.world())
+    size = np.ptp(vertices, axis=0).max()
+    if not 1e-12 < size < 1e15:
+        raise Unusable(f"in its rest pose the character's size is {size:g}")
+    parts = (vertices[faces.T] for faces in np.array_split(skin.faces, len(skin.faces) // 10_000 + 1))
+    if not any(np.cross(b - a, c - a).any() for a, b, c in parts):
+        raise Unusable("none of its triangles has any area")
 
 
 @contextmanager
-def blaming(path: Path | str) -> Iterator[None]:
+def _any_json() -> Iterator[None]:
+    """JSON of the wrong shape can surface at any key. RuntimeError covers endless nesting."""
     try:
         yield
-    except Unusable as error:
-        raise InputError(f"{path}: {error}") from error
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    # JSON of the wrong shape can surface at any key. RuntimeError covers endless nesting and loops of links.
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RuntimeError, cv2.error) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RuntimeError) as error:
         detail = f"no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())
-        raise InputError(f"{path}: it is malformed glTF ({detail[:120]})") from error
+        raise Unusable(f"it is malformed glTF ({detail[:120]})") from error

@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
-from ...formats.gltf import read_rig
+from ...formats.rigs import read_any_rig
 from ...schemas.character import Character
 from ...schemas.settings.ingest import IngestSettings
 from .anatomy import analyse
 
 
 def ingest(rig: Path, settings: IngestSettings) -> Character:
-    return analyse(read_rig(rig), settings)
+    return analyse(read_any_rig(rig, settings), settings)
+
+
+def ingest_source(rig: Path, settings: IngestSettings) -> Character:
+    """For the rig that a motion is carried from, which has its own up axis and facing."""
+    return ingest(rig, settings.of_source())

@@ -1,0 +1,48 @@
+"""Meshes compressed with KHR_draco_mesh_compression."""
+
+import numpy as np
+
+from .accessors import COMPONENTS, WIDTHS
+from .building import append_indices, append_vertex_data
+from .document import Document, Json, Unusable
+
+DRACO = "KHR_draco_mesh_compression"
+
+
+def without_draco(glb: bytes) -> bytes:
+    """The same GLB with plain meshes, for programs that have no decoder. No node, mesh or clip changes its place."""
+    document = Document.parse(glb)
+    return document.to_glb() if decompress(document) else glb
+
+
+def decompress(document: Document) -> bool:
+    """Says whether that changed `document`."""
+    primitives = [primitive for mesh in document.json.get("meshes", []) for primitive in mesh["primitives"]]
+    packed = [primitive for primitive in primitives if DRACO in primitive.get("extensions", {})]
+    for primitive in packed:
+        _unpack(document, primitive, primitive["extensions"].pop(DRACO))
+    for key in ("extensionsUsed", "extensionsRequired"):
+        if others := [name for name in document.json.pop(key, []) if name != DRACO]:
+            document.json[key] = others
+    return bool(packed)
+
+
+def _unpack(document: Document, primitive: Json, extension: Json) -> None:
+    import DracoPy  # Imported late, as few rigs need it.
+
+    try:
+        mesh = DracoPy.decode(bytes(document.view(extension["bufferView"])))
+        faces = np.asarray(mesh.faces)
+    except (DracoPy.FileTypeException, ValueError, AttributeError) as error:
+        raise Unusable("a mesh's Draco data is damaged") from error
+    document.spend(faces.size)
+    primitive |= {"indices": append_indices(document, faces), "mode": 4}
+    for name, identity in extension["attributes"].items():
+        stated = document.entry("accessors", primitive["attributes"][name])
+        if (attribute := mesh.get_attribute_by_unique_id(identity)) is None:
+            raise Unusable(f"a mesh's Draco data lacks its {name}")
+        values = np.asarray(attribute["data"]).astype(COMPONENTS[stated["componentType"]])
+        index = append_vertex_data(document, values.reshape(len(values), WIDTHS[stated["type"]]), name == "POSITION")
+        if stated.get("normalized"):
+            document.entry("accessors", index)["normalized"] = True
+        primitive["attributes"][name] = index
