@@ -29,11 +29,11 @@ def retarget(
     Parameters
     ----------
     source
-        The motion, as .glb, .gltf or .bvh.
+        The motion: a .bvh, or a rig with a clip.
     target
-        The character, in any of the same formats.
+        The character: a rig, or a .bvh.
     output
-        A .glb, which is the target with one more clip, or a .bvh.
+        The target with the new clip, as .glb, .gltf, .fbx, .usd(a/c/z) or .vrm; or the clip alone, as .bvh or .vrma.
     clip
         The source's clip, where it has several. The end of its name will do.
     examples

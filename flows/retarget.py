@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..formats.outputs import check_ending
 from ..schemas.errors import InputError
 from ..schemas.pairs import Pair
 from ..schemas.settings import Settings
-from .outputs import check_ending, check_targets, write_files
+from .outputs import check_targets, write_files
 
 if TYPE_CHECKING:
     from ..schemas.rig import Clip
@@ -34,7 +35,7 @@ def retarget(
     keyframes: Sequence[int] = (),
     settings: Settings | None = None,
 ) -> Retargeted:
-    """Writes `target` performing a clip of `source` to `output`: a .glb with one more clip, or a .bvh.
+    """Writes `target` performing a clip of `source` to `output`, in the format that its ending names.
 
     `examples` stand in for the target's own clips. With `keyframes`, only those frames of the clip count, from 0.
     Raises InputError for a file that cannot be used.
@@ -42,18 +43,18 @@ def retarget(
     source, target, output, settings = Path(source), Path(target), Path(output), settings or Settings()
     example_files, pairs_files = [Path(file) for file in examples], [Path(pairs)] if pairs else []
     saved = [Path(save_pairs)] if save_pairs else []
-    check_ending(output)
-    for path in saved:
-        check_ending(path, (".json",))
+    check_ending(output, target)
+    if saved and saved[0].suffix.lower() != ".json":
+        raise InputError(f"{saved[0]}: the name of a pairs file must end in .json")
     check_targets([output, *saved], [source, target, *example_files, *pairs_files])
 
     # Imported late, so that --help and a wrong path are answered at once.
     import numpy as np
 
-    from ..formats.bvh import to_bvh
-    from ..formats.gltf import add_clip
     from ..formats.pairs import pairs_json
     from ..formats.rigs import read_any_rig
+    from ..stages.convert import convert
+    from ..stages.export import finish
     from ..stages.ingest.anatomy import analyse
     from ..stages.refine.transfer import Figure, carry, choose_pairs
     from ..stages.refine.transfer.stages import pair_bones, with_examples
@@ -78,8 +79,14 @@ def retarget(
         keys,
         refine.plant_feet,
     )
-    write = to_bvh if output.suffix.lower() == ".bvh" else add_clip
-    write_files({path: pairs_json(chosen) for path in saved} | {output: write(target_rig, result)})
+    export = settings.export
+    if export.clip_name == Settings().export.clip_name:
+        export = export.model_copy(update={"clip_name": take.name})
+    try:
+        content = convert(target_rig, output.suffix, finish(character, result, export)).content.tobytes()
+    except InputError as error:
+        raise InputError(f"{target}: {error}") from error
+    write_files({path: pairs_json(chosen) for path in saved} | {output: content})
     return Retargeted(output, chosen, tuple(example.name for example in offered))
 
 

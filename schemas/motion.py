@@ -40,6 +40,11 @@ class Motion:
 
 @dataclass(frozen=True)
 class Export:
-    glb: UInt8[np.ndarray, "glb_byte"]
+    """A clip that is ready to be written in any format."""
+
+    clip: Clip
+    """Named, at the chosen frame rate, and mirrored if that was asked for."""
+    tolerance: float
+    """How far the skin may stray where keys are dropped, as a share of the character's size."""
     preview_mp4: UInt8[np.ndarray, "preview_byte"]
     """Empty where no preview was asked for."""

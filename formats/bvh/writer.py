@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from ...kinematics.rotations import nearest_rotation
 from ...kinematics.skeleton import descendants
 from ...schemas.rig import Clip, Rig
-from ..gltf.clips import slerp
 from ..gltf.document import Document, unused_name
+from ..timing import evenly
 from .channels import encode
 from .text import CHANNELS, Joint, unparse
 
@@ -20,7 +20,7 @@ Layout = tuple[list[Joint], Float[np.ndarray, "frame joint 3"], Float[np.ndarray
 
 def to_bvh(rig: Rig, clip: Clip) -> bytes:
     """A rig that came from a BVH gets its own hierarchy back. For any other, the zero pose is the rest pose."""
-    clip, nodes = _evenly(clip), Document.parse(rig.glb.tobytes()).json["nodes"]
+    clip, nodes = evenly(clip), Document.parse(rig.glb.tobytes()).json["nodes"]
     extras = [nodes[index].get("extras") for index in rig.skeleton.file_index[rig.skeleton.is_joint]]
     notes = [extra.get("bvh") if isinstance(extra, dict) else None for extra in extras]
     layout = _as_read(rig, clip, notes) if all(map(_is_note, notes)) else _from_rest(rig, clip)
@@ -90,21 +90,3 @@ def _from_rest(rig: Rig, clip: Clip) -> Layout:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\s{}]+", name) or ["joint"]
-
-
-def _evenly(clip: Clip) -> Clip:
-    """BVH has one frame time, and a phone's video has many."""
-    steps = np.diff(clip.seconds)
-    if not len(steps) or np.ptp(steps) < 0.01 * steps.mean():
-        return clip
-    count = min(round(steps.sum() / np.median(steps)), 10 * len(steps)) + 1
-    seconds = np.linspace(clip.seconds[0], clip.seconds[-1], count)
-    at = np.interp(seconds, clip.seconds, np.arange(len(clip.seconds)))
-    before = at.astype(int).clip(max=len(steps) - 1)
-    share, after = (at - before)[:, None, None], before + 1
-    translation, scale = (
-        values[before] * (1 - share) + values[after] * share for values in (clip.translation, clip.scale)
-    )
-    return Clip(
-        clip.name, seconds, translation, slerp(clip.rotation_xyzw[before], clip.rotation_xyzw[after], share), scale
-    )

@@ -1,5 +1,5 @@
-"""The user's file with one more clip, and a video to judge it by."""
+"""The clip as it is to be written, and a video to judge it by."""
 
-from .stage import export
+from .stage import export, finish
 
-__all__ = ["export"]
+__all__ = ["export", "finish"]

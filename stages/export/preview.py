@@ -6,15 +6,20 @@ import cv2
 import numpy as np
 from jaxtyping import Float, UInt8
 
+from ...formats.video import encode_video
+from ...schemas.character import Character
 from ...schemas.footage import Footage
 from ...schemas.motion import Motion, Overlay
 from ...schemas.progress import track
-from ...schemas.rig import Rig
 from .discs import draw_discs
 from .studio import Studio
 
 PANEL_WIDTH, PANEL_HEIGHT = 640, 400
 """The footage is scaled to fit this box."""
+
+
+def preview_video(character: Character, motion: Motion, footage: Footage, overlay: Overlay) -> bytes:
+    return encode_video(preview_frames(character, motion, footage, overlay), shown_frames(motion, footage)[1])
 
 
 def shown_frames(motion: Motion, footage: Footage) -> tuple[list[int], Float[np.ndarray, "frame"]]:
@@ -25,13 +30,13 @@ def shown_frames(motion: Motion, footage: Footage) -> tuple[list[int], Float[np.
 
 
 def preview_frames(
-    rig: Rig, motion: Motion, footage: Footage, overlay: Overlay
+    character: Character, motion: Motion, footage: Footage, overlay: Overlay
 ) -> Iterator[UInt8[np.ndarray, "height width rgb"]]:
     """One picture for each frame that the clip spans, with the clip's frame that is nearest in time."""
     full_size = np.array(footage.frames.shape[2:0:-1])
     scale = min(PANEL_WIDTH / full_size[0], PANEL_HEIGHT / full_size[1])
     width, height = (max(2 * round(side * scale / 2), 2) for side in full_size)  # H.264 needs even sides
-    studio = Studio(rig, motion, max(width, height), height)
+    studio = Studio(character, motion, max(width, height), height)
     frames, seconds = shown_frames(motion, footage)
     poses = np.interp(seconds, motion.clip.seconds, np.arange(len(motion.clip.seconds))).round().astype(int)
     for pose, frame in zip(poses, track(frames, "Drawing the preview"), strict=True):

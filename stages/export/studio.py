@@ -1,5 +1,6 @@
 """The untouched character on a chequered floor, where sliding feet show."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -7,8 +8,11 @@ import numpy as np
 from jaxtyping import Float, UInt8
 from scipy.ndimage import gaussian_filter1d
 
+from ...formats.timing import frames_of
+from ...kinematics.rotations import nearest_rotation
+from ...schemas.character import Character
 from ...schemas.motion import Motion
-from ...schemas.rig import Rig
+from ...schemas.rig import Skin
 from ...splatting.triangles import draw
 from .camera import Camera
 
@@ -17,35 +21,46 @@ DISTANCE = 3.0
 SQUARES_PER_SIZE = 6
 FOLLOW_SECONDS = 0.4
 FRAMING_VERTICES = 1000
+FRAMES_AT_ONCE = 32
 BACKDROP = (214, 222, 232)
 
 
 class Studio:
-    """Films the clip along `Motion.R_camera_world`, with one lens that holds the character in every frame."""
+    """Films the clip along `Motion.R_camera_world`, with one lens that holds the character in every frame.
 
-    def __init__(self, rig: Rig, motion: Motion, width: int, height: int) -> None:
-        self.skin, self.world = rig.skin, rig.skeleton.world(motion.clip)
-        rest = rig.skin.vertices(rig.skeleton.world())
+    It works in body axes, in which y is up whatever the file's axes are.
+    """
+
+    def __init__(self, character: Character, motion: Motion, width: int, height: int) -> None:
+        self.skeleton, self.skin, self.clip = character.rig.skeleton, character.rig.skin, motion.clip
+        self.T_body_world, self.width, self.height = np.linalg.inv(character.T_world_body), width, height
+        self.R_camera_body = motion.R_camera_world @ nearest_rotation(character.T_world_body[:3, :3])
+        rest = self.skin.vertices(self.T_body_world @ self.skeleton.world())
         self.floor, self.size = float(rest[:, 1].min()), float(np.ptp(rest, axis=0).max())
 
         few = np.r_[0 : len(rest) : len(rest) // FRAMING_VERTICES + 1, rest.argmin(axis=0), rest.argmax(axis=0)]
-        skin = rig.skin
+        skin = self.skin
         outline = replace(skin, positions=skin.positions[few], bindings=skin.bindings[few], weights=skin.weights[few])
-        points = np.stack([outline.vertices(world) for world in self.world])
-        aims = follow((points.min(axis=1) + points.max(axis=1)) / 2, motion.clip.seconds)
-        distance = DISTANCE * max(self.size, np.linalg.norm(points - aims[:, None], axis=-1).max())
-        positions = aims - distance * motion.R_camera_world[:, 2]
-        seen = (points - positions[:, None]) @ motion.R_camera_world.mT
-        spread = np.abs(seen[..., :2] / seen[..., 2:]).max(axis=(0, 1))
-        focal = float(0.4 / max(spread[0] / width, spread[1] / height, 1e-9))
-        self.reach = 4 * float(distance)
-        self.cameras = [
-            Camera(R, position, focal, width, height)
-            for R, position in zip(motion.R_camera_world, positions, strict=True)
-        ]
+        boxes = np.array([(points.min(axis=0), points.max(axis=0)) for points in self._posed(outline)])
+        aims = follow(boxes.mean(axis=1), motion.clip.seconds)
+        distance = DISTANCE * max(self.size, np.linalg.norm(np.abs(boxes - aims[:, None]).max(axis=1), axis=1).max())
+        self.positions, self.reach = aims - distance * self.R_camera_body[:, 2], 4 * float(distance)
+        spread = np.zeros(2)
+        for points, position, R in zip(self._posed(outline), self.positions, self.R_camera_body, strict=True):
+            seen = (points - position) @ R.T
+            spread = np.maximum(spread, np.abs(seen[:, :2] / seen[:, 2:]).max(axis=0))
+        self.focal = float(0.4 / max(spread[0] / width, spread[1] / height, 1e-9))
+
+    def _vertices(self, skin: Skin, start: int, count: int) -> Float[np.ndarray, "frame vertex 3"]:
+        return skin.vertices(self.T_body_world @ self.skeleton.world(frames_of(self.clip, slice(start, start + count))))
+
+    def _posed(self, skin: Skin) -> Iterator[Float[np.ndarray, "vertex 3"]]:
+        for start in range(0, len(self.clip.seconds), FRAMES_AT_ONCE):
+            yield from self._vertices(skin, start, FRAMES_AT_ONCE)
 
     def picture(self, frame: int) -> UInt8[np.ndarray, "height width rgb"]:
-        camera, vertices = self.cameras[frame], self.skin.vertices(self.world[frame])
+        camera = Camera(self.R_camera_body[frame], self.positions[frame], self.focal, self.width, self.height)
+        vertices = self._vertices(self.skin, frame, 1)[0]
         x, z, depth = camera.floor_points(self.floor, self.reach)
         squares = stripes(x * (SQUARES_PER_SIZE / self.size)) * stripes(z * (SQUARES_PER_SIZE / self.size))
         darkness = (0.2 + 0.09 * squares) * (1 - (depth / self.reach) ** 2)

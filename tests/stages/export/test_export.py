@@ -1,5 +1,6 @@
 import io
 from dataclasses import replace
+from functools import cache
 
 import av
 import numpy as np
@@ -7,16 +8,22 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rotorig.flows.demo import Build, creature_rig, walk
-from rotorig.formats.gltf import parse_rig
 from rotorig.schemas.footage import Footage
 from rotorig.schemas.motion import Motion, Overlay
 from rotorig.schemas.settings.export import ExportSettings
+from rotorig.schemas.settings.ingest import IngestSettings
 from rotorig.stages.export import export
 from rotorig.stages.export.camera import Camera
 from rotorig.stages.export.discs import draw_discs
 from rotorig.stages.export.studio import follow
+from rotorig.stages.ingest.anatomy import analyse
 
 FROM_ITS_RIGHT = np.array([[0, 0, 1], [0, -1, 0], [1, 0, 0.0]])
+
+
+@cache
+def creature():
+    return analyse(creature_rig(), IngestSettings(points=300))
 
 
 def inputs(seconds):
@@ -26,12 +33,12 @@ def inputs(seconds):
     motion = Motion(clip, np.tile(FROM_ITS_RIGHT, (count, 1, 1)), (), nothing > 0, nothing, ())
     footage = Footage(np.full((count, 101, 101, 3), 100, np.uint8), clip.seconds)
     overlay = Overlay(np.full((count, 1, 2), 25.0), np.ones((count, 1)), np.full((count, 1), 10.0), np.eye(3)[:1])
-    return creature_rig(), motion, footage, overlay
+    return creature(), motion, footage, overlay
 
 
 def test_the_clip_is_named_by_the_settings():
     result = export(*inputs([0, 0.04]), ExportSettings(clip_name="amble", preview=False))
-    assert [clip.name for clip in parse_rig(result.glb.tobytes()).clips] == ["amble"]
+    assert result.clip.name == "amble"
     assert result.preview_mp4.size == 0
 
 
