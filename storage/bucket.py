@@ -80,7 +80,7 @@ class Bucket:
 
     def held(self, folder: str) -> set[str]:
         """By the server's clock: whoever asks holds a fresh file there."""
-        times = {name: found["last_modified"] for name, found in self._list(folder).items()}
+        times = {name: found["last_modified"] for name, found in self._list(folder).items() if name.endswith(".lock")}
         return {name for name, time in times.items() if max(times.values()) - time < LEASE}
 
     @contextmanager
