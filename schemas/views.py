@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from .frames import Frames
 
@@ -22,8 +22,15 @@ class View:
     masks: Annotated[Frames, "shot height width"]
     fov: float | None = None
     """Degrees across the picture's shorter side, where known."""
+    pivots: Float[np.ndarray, "shot xy"] | None = None
+    """For a view that was generated here: the pixel of the main footage on whose line of sight the camera turns, at the
+    subject's depth. That point is in the middle of the picture, so the picture shows the pose but not the travel."""
+    spans: Float[np.ndarray, "shot"] | None = None
+    """With `pivots`: how many pixels of the main footage the picture's side covers at that point."""
 
 
 @dataclass(frozen=True)
 class Views:
     views: tuple[View, ...]
+    notes: tuple[str, ...] = ()
+    """Lines that the user should read, such as a view that covers only part of the footage."""
