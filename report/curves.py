@@ -1,0 +1,36 @@
+"""The descent's losses as small line charts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..schemas.fit import Fit
+
+MOST_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    first: float
+    last: float
+    steps: int
+    points: str
+    """For an SVG polyline in a box of 100 by 100, with 0 at the bottom and the greatest value at the top."""
+
+
+def loss_curves(fit: Fit) -> list[Curve]:
+    """Their total first. A loss that is switched off is left out."""
+    losses = np.nan_to_num(fit.losses.astype(float), posinf=0, neginf=0)
+    named = [("total", losses.sum(axis=1)), *zip(fit.loss_names, losses.T, strict=False)]
+    return [_curve(name, values) for name, values in named if values.any()]
+
+
+def _curve(name: str, values: np.ndarray) -> Curve:
+    means = np.array([part.mean() for part in np.array_split(values, min(len(values), MOST_POINTS))])
+    lowest = min(means.min(), 0)
+    heights = (means - lowest) / (means.max() - lowest or 1)
+    points = " ".join(
+        f"{x:.1f},{100 - 100 * y:.1f}" for x, y in zip(np.linspace(0, 100, len(means)), heights, strict=True)
+    )
+    return Curve(name, values[0], values[-1], len(values), points)

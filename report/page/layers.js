@@ -1,0 +1,118 @@
+// What is drawn over a picture.
+
+const MARK = "#ffe14d";
+const scratch = document.createElement("canvas");
+
+const colourOf = (bytes, i, light = 1) =>
+  `rgb(${(bytes[3 * i] * light) | 0},${(bytes[3 * i + 1] * light) | 0},${(bytes[3 * i + 2] * light) | 0})`;
+
+function dot(context, x, y, radius, colour) {
+  context.fillStyle = colour;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
+}
+
+function stroke({ context, hair }, path, colour, width) {
+  Object.assign(context, { strokeStyle: colour, lineWidth: width * hair });
+  context.stroke(path);
+}
+
+function veil({ context, film }, darkness, hole = new Path2D()) {
+  const path = new Path2D(hole);
+  path.rect(0, 0, film.width, film.height);
+  context.fillStyle = `rgb(10 11 15 / ${darkness})`;
+  context.fill(path, "evenodd");
+}
+
+function outlineOf({ film, index }) {
+  const path = new Path2D();
+  for (const loop of film.outlines[index]) {
+    path.moveTo(loop[0], loop[1]);
+    for (let i = 0; i < loop.length; i += 2) path.lineTo(loop[i], loop[i + 1]);
+    path.closePath();
+  }
+  return path;
+}
+
+function drawMask(pane, darkness) {
+  const outline = outlineOf(pane);
+  veil(pane, darkness, outline);
+  stroke(pane, outline, "#52f0c0", 1.5);
+}
+
+/** Near discs hide far ones and are brighter. They are blended in as one layer, so the subject shows through. */
+function drawDiscs({ context, canvas, film, index, hair }) {
+  const { pixels, radii, nearness, colours } = film.discs;
+  const [count, layer] = [colours.length / 3, scratch.getContext("2d")];
+  Object.assign(scratch, { width: canvas.width, height: canvas.height });
+  layer.setTransform(context.getTransform());
+  const order = Array.from({ length: count }, (_, point) => index * count + point);
+  for (const i of order.sort((a, b) => nearness[a] - nearness[b])) {
+    const colour = colourOf(colours, i % count, 0.6 + (0.4 * nearness[i]) / 255);
+    dot(layer, pixels[2 * i], pixels[2 * i + 1], Math.max(radii[i], hair), colour);
+  }
+  context.save();
+  context.resetTransform();
+  context.globalAlpha = 0.6;
+  context.drawImage(scratch, 0, 0);
+  context.restore();
+}
+
+const jointsOf = ({ parents, joints }, index) =>
+  parents.map((_, bone) => [0, 1].map((axis) => joints[2 * (index * parents.length + bone) + axis]));
+
+function drawBones(pane) {
+  const { context, run, hair } = pane;
+  const [joints, path] = [jointsOf(run.bones, pane.index), new Path2D()];
+  run.bones.parents.forEach((parent, bone) => {
+    if (parent < 0) return;
+    path.moveTo(...joints[parent]);
+    path.lineTo(...joints[bone]);
+  });
+  stroke(pane, path, "#0007", 3);
+  stroke(pane, path, "#fffd", 1.2);
+  joints.forEach((joint, bone) => {
+    const chosen = bone === run.pins.chosen;
+    dot(context, ...joint, (chosen ? 7 : 3.6) * hair, "#000a");
+    dot(context, ...joint, (chosen ? 5.5 : 2.4) * hair, chosen ? MARK : "#fff");
+  });
+}
+
+function drawPins(pane) {
+  const { run, index, hair } = pane;
+  const path = new Path2D();
+  for (const { bone, frame, place } of run.pins?.all ?? []) {
+    if (frame !== run.frames[index]) continue;
+    path.moveTo(place[0] + 6 * hair, place[1]);
+    path.arc(...place, 6 * hair, 0, 2 * Math.PI);
+    if (!pane.isOn("bones")) continue;
+    path.moveTo(...place);
+    path.lineTo(...jointsOf(run.bones, index)[bone]);
+  }
+  stroke(pane, path, "#000a", 4);
+  stroke(pane, path, MARK, 2);
+}
+
+/** Each patch in the colour of its part of the body, and the larger the surer. The body in the corner is the key. */
+function drawMatches(pane, { pixels, points, confidence }) {
+  const { context, canvas, run, hair } = pane;
+  const { body, colours } = run.matches;
+  const gaps = Array.from(points, (_, i) => Math.hypot(pixels[2 * i + 2] - pixels[2 * i], pixels[2 * i + 3] - pixels[2 * i + 1]));
+  const gap = Math.min(...gaps.filter((length) => length > 0), run.film.width / 20);
+  veil(pane, 0.55);
+  points.forEach((point, i) => {
+    const radius = Math.max(gap * (0.2 + (0.35 * confidence[i]) / 255), hair);
+    dot(context, pixels[2 * i], pixels[2 * i + 1], radius, colourOf(colours, point));
+  });
+  const half = Math.min(canvas.width * 0.1, canvas.height * 0.17);
+  context.setTransform(half, 0, 0, -half, canvas.width - 1.25 * half, 1.25 * half);
+  context.fillStyle = "#0a0b0fcc";
+  context.beginPath();
+  context.roundRect(-1.12, -1.12, 2.24, 2.24, 0.15);
+  context.fill();
+  for (let point = 0; point < body.length / 2; point += Math.ceil(body.length / 4000)) {
+    context.fillStyle = colourOf(colours, point);
+    context.fillRect(body[2 * point] - 0.025, body[2 * point + 1] - 0.025, 0.05, 0.05);
+  }
+}
