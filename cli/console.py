@@ -4,18 +4,21 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from ..flows.results import Result, StageRun, stage_listener
+from ..flows.results import Result, note_listener, stage_listener
+from ..flows.text import plain
 from ..schemas.pairs import Pair
 from ..schemas.progress import listener
+from ..schemas.run import StageRun
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
-    print(_plain(text), file=stream or sys.stdout, flush=True)
+    print(plain(text), file=stream or sys.stdout, flush=True)
 
 
 def show_pairs(pairs: Sequence[Pair]) -> None:
@@ -26,9 +29,10 @@ def show_pairs(pairs: Sequence[Pair]) -> None:
 
 def show_result(result: Result) -> None:
     show_pairs(result.pairs)
-    for path in filter(None, (result.glb, result.preview)):
+    for path in filter(None, (result.output, result.preview, result.page)):
         say(f"wrote {path}")
-    for doubt in result.doubts:
+    say(f"the run is remembered as {result.run.name}", sys.stderr)
+    for doubt in result.run.doubts:
         say(f"warning: {doubt}", sys.stderr)
 
 
@@ -57,7 +61,7 @@ class Bars:
 
     def advance(self, label: str, done: int, total: int) -> None:
         if label not in self.bars:
-            self.bars[label] = self.progress.add_task(_plain(label), total=total)
+            self.bars[label] = self.progress.add_task(plain(label), total=total)
         self.progress.update(self.bars[label], completed=done, total=total)
         if done >= total:
             self.progress.remove_task(self.bars.pop(label))
@@ -75,7 +79,9 @@ def show_progress() -> Iterator[None]:
     live = console.is_interactive
     progress = Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False)
     display = Bars(progress) if live else Lines()
+    write = partial(progress.console.out, highlight=False) if live else partial(say, stream=sys.stderr)
     loops, stages = listener.set(display.advance), stage_listener.set(display.end_stage)
+    notes = note_listener.set(lambda line: write(plain(line)))
     try:
         if live:
             progress.start()
@@ -85,12 +91,8 @@ def show_progress() -> Iterator[None]:
             progress.stop()
         listener.reset(loops)
         stage_listener.reset(stages)
+        note_listener.reset(notes)
 
 
 def _stage_line(run: StageRun) -> str:
     return f"{run.name:<11} {'cached' if run.cached else f'{run.seconds:.1f} s'}"
-
-
-def _plain(text: str) -> str:
-    """Keeps a line break or a terminal's escape code in a user's name from acting as one."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

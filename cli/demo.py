@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from ..flows import animate
 from ..flows.animation import DEFAULT_WORKSPACE
-from ..flows.outputs import check_output, writing
+from ..flows.outputs import check_targets, writing
 from .console import say, show_progress, show_result
 from .options import DEFAULTS, SettingsOptions
 
@@ -15,7 +15,7 @@ from .options import DEFAULTS, SettingsOptions
 def demo(
     *,
     output: Annotated[Path, Parameter(alias="-o")] = Path("rotorig-demo"),
-    workspace: Path = DEFAULT_WORKSPACE,
+    workspace: str = str(DEFAULT_WORKSPACE),
     options: SettingsOptions = DEFAULTS,
 ) -> None:
     """Make a small creature and a video of another, and animate the one from the other.
@@ -30,7 +30,7 @@ def demo(
     from ..flows.demo import make_demo
 
     settings, animated = options.load(), output / "animated.glb"
-    check_output(animated, options.files())
+    check_targets([animated], options.files())
     with show_progress():
         with writing(output):
             output.mkdir(parents=True, exist_ok=True)

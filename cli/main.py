@@ -6,11 +6,14 @@ from importlib.metadata import version
 from cyclopts import App, CycloptsError
 
 from ..schemas.errors import InputError
+from .batch import batch, serve
 from .console import say
 from .demo import demo
+from .inspect import inspect
 from .retarget import retarget
-from .run import run
+from .run import rerun, run
 from .settings import settings
+from .workspace import workspace_app
 
 app = App(
     name="rotorig",
@@ -19,20 +22,23 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (run, retarget, demo, settings):
+for command in (run, rerun, batch, serve, inspect, retarget, demo, settings, workspace_app):
     app.command(command)
 
 
 def main(arguments: list[str] | None = None) -> int:
     try:
-        app(arguments, print_error=False, exit_on_error=False)
+        return app(arguments, print_error=False, exit_on_error=False) or 0
     except CycloptsError as error:
-        say(f"error: {error}", sys.stderr)
-        return 2
+        return _stop(error, f"error: {error}", 2)
     except InputError as error:
-        say(f"error: {error}", sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        say("interrupted; the same command goes on from the last finished stage", sys.stderr)
-        return 130
-    return 0
+        return _stop(error, f"error: {error}", 1)
+    except KeyboardInterrupt as error:
+        return _stop(error, "interrupted; the finished stages are kept", 130)
+
+
+def _stop(error: BaseException, cause: str, code: int) -> int:
+    """The cause comes last: that is the line which other programs show."""
+    for line in (*getattr(error, "__notes__", ()), cause):
+        say(line, sys.stderr)
+    return code

@@ -14,15 +14,15 @@ SEVERAL = Parameter(consume_multiple=True, negative=(), show_default=False)
 @Parameter(name="*", group="Settings")
 @dataclass(frozen=True, kw_only=True)
 class SettingsOptions:
-    preset: str = "default"
+    preset: str | None = None
     """A named set of settings to start from."""
     settings: Path | None = None
     """A TOML file that overrides the preset; `rotorig settings` prints one."""
     set: Annotated[tuple[str, ...], SEVERAL] = ()
     """One or more stage.key=value that override the file. May be repeated."""
 
-    def load(self, *more: str) -> Settings:
-        return load_settings(self.settings, [*self.set, *more], self.preset)
+    def load(self, *more: str, base: Settings | None = None) -> Settings:
+        return load_settings(self.settings, [*self.set, *more], self.preset, base)
 
     def files(self) -> list[Path]:
         return [self.settings] if self.settings else []

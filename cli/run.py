@@ -1,16 +1,19 @@
-"""rotorig run"""
+"""rotorig run and rotorig rerun"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from ..flows import animate
-from ..flows.animation import DEFAULT_WORKSPACE
-from ..flows.outputs import check_output
+from ..flows.animation import amended, foresee, perform, remembered
+from ..flows.job import Job
+from ..flows.outputs import check_targets
 from ..schemas.errors import InputError
-from .console import show_progress, show_result
+from .console import say, show_progress, show_result
 from .options import DEFAULTS, SEVERAL, SettingsOptions
+from .run_options import HERE, NO_INPUTS, WHOLE, Inputs, Place, Steps
+
+Removable = Literal["masks", "mend", "views", "hints", "via", "pairs", "examples"]
 
 
 def run(
@@ -19,13 +22,9 @@ def run(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o")],
-    masks: Path | None = None,
-    point: str | None = None,
-    box: str | None = None,
-    examples: Annotated[tuple[Path, ...], SEVERAL] = (),
-    via: Path | None = None,
-    pairs: Path | None = None,
-    workspace: Path = DEFAULT_WORKSPACE,
+    inputs: Inputs = NO_INPUTS,
+    steps: Steps = WHOLE,
+    place: Place = HERE,
     options: SettingsOptions = DEFAULTS,
 ) -> None:
     """Make a character perform the motion in a video.
@@ -33,31 +32,59 @@ def run(
     Parameters
     ----------
     video
-        A video of one moving subject.
+        A video of one moving subject, or a folder of its frames.
     rig
-        A skinned character, as .glb or .gltf.
+        A skinned character: glTF, VRM, FBX, or OBJ with a RigNet rig.
     output
-        A .glb, which is the rig with one more clip, or a .bvh. A preview video goes beside it.
-    masks
-        A folder with a picture for each frame, non-zero on the subject. Without it the subject is found.
-    point
-        X,Y of a pixel on the subject in the first frame, from the top left.
-    box
-        X0,Y0,X1,Y1 of a box about the subject in the first frame.
-    examples
-        Files with clips on the rig's skeleton, to use in place of its own.
-    via
-        A rig that resembles the subject. It is fitted, and its motion is carried over to a character that does not.
-    pairs
-        A JSON file of bone pairs from the --via rig to the character. Without it they are found.
-    workspace
-        The folder that keeps each stage's result for later runs.
+        The rig with one more clip, as .glb, .gltf, .vrm, .fbx or USD, or the clip alone, as .bvh or .vrma. A preview
+        video and a page go beside it.
     """
-    prompts = [f"segment.{name}={text}" for name, text in (("point", point), ("box", box)) if text is not None]
-    if masks and prompts:
-        raise InputError("--masks already says where the subject is; leave out --point and --box")
-    settings = options.load(*prompts)
-    check_output(output, options.files())
+    _go(Job(video, rig, output), inputs, steps, place, options)
+
+
+def rerun(
+    run: str,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    video: Path | None = None,
+    rig: Path | None = None,
+    without: Annotated[tuple[Removable, ...], SEVERAL] = (),
+    inputs: Inputs = NO_INPUTS,
+    steps: Steps = WHOLE,
+    place: Place = HERE,
+    options: SettingsOptions = DEFAULTS,
+) -> None:
+    """Do an earlier run again, with its inputs and settings but for those given.
+
+    Parameters
+    ----------
+    run
+        The run's name. `rotorig inspect` lists them.
+    output
+        Another output, which makes this a new run beside the old.
+    video
+        Another video.
+    rig
+        Another character.
+    without
+        Inputs of the earlier run to leave out.
+    """
+    files: dict[str, Any] = {"output": output, "video": video, "rig": rig}
+    changes = dict.fromkeys(without) | {role: path for role, path in files.items() if path}
+    _go(amended(remembered(run, place.workspace), **changes), inputs, steps, place, options)
+
+
+def _go(job: Job, inputs: Inputs, steps: Steps, place: Place, options: SettingsOptions) -> None:
+    job = amended(job, **inputs.files(), settings=options.load(*inputs.assignments(), base=job.settings))
+    job = amended(job, name=steps.name) if steps.name is not None else job
+    if job.masks and (inputs.point or inputs.box):
+        raise InputError(f"--masks {job.masks} already says where the subject is; leave out --point and --box")
+    check_targets([job.output], options.files())
+    if steps.explain:
+        for forecast in foresee(job, place.workspace, steps.force, steps.until):
+            say(str(forecast))
+        return
     with show_progress():
-        result = animate(video, rig, output, masks, workspace, settings, examples, via, pairs)
+        result = perform(job, place.workspace, steps.force, steps.until, place.cluster)
     show_result(result)

@@ -1,7 +1,8 @@
 """The stages as one graph of cached Prefect tasks. Importing this package does not import Prefect."""
 
-from .animation import animate
-from .results import Result, StageRun
+from .animation import animate, explain, rerun
+from .batches import Summary, batch
+from .results import Forecast, Result
 from .retarget import Retargeted, retarget
 
-__all__ = ["Result", "Retargeted", "StageRun", "animate", "retarget"]
+__all__ = ["Forecast", "Result", "Retargeted", "Summary", "animate", "batch", "explain", "rerun", "retarget"]

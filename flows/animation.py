@@ -1,73 +1,120 @@
-"""From a video and a rig to an animated character."""
+"""From a video and a rig to an animated character: for the first time, or again with a change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
-from ..schemas.errors import InputError
 from ..schemas.settings import Settings
-from .graph import animation_steps
-from .outputs import check_folder, check_output, preview_path, write_files
-from .results import Result
+from .cluster import Cluster
+from .job import ROLES, Job, SettingsLike, changed
+from .results import Forecast, Result
 from .server import prefect_server
-from .sources import example_source, masks_source, pairs_source, require_present, rig_source, video_source
 
 DEFAULT_WORKSPACE = Path(".rotorig")
+PathLike = Path | str
+Steps = str | Sequence[str]
+
+
+class Details(TypedDict, total=False):
+    """Each is the option of `rotorig run` of that name. In a rerun, None takes an input away."""
+
+    masks: PathLike | None
+    mend: PathLike | None
+    views: PathLike | None
+    hints: PathLike | None
+    via: PathLike | None
+    pairs: PathLike | None
+    examples: Sequence[PathLike]
+    name: str | None
+    settings: SettingsLike
+
+
+class Changes(Details, total=False):
+    video: PathLike
+    rig: PathLike
+    output: PathLike
 
 
 def animate(
-    video: Path | str,
-    rig: Path | str,
-    output: Path | str,
-    masks: Path | str | None = None,
-    workspace: Path | str | None = None,
-    settings: Settings | None = None,
-    examples: Sequence[Path | str] = (),
-    via: Path | str | None = None,
-    pairs: Path | str | None = None,
+    video: PathLike,
+    rig: PathLike,
+    output: PathLike,
+    *,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    force: Steps = (),
+    until: str | None = None,
+    cluster: str | None = None,
+    **details: Unpack[Details],
 ) -> Result:
-    """Writes `rig` with the motion of `video` as one more clip to `output` (.glb), and a preview video beside it.
+    """Writes `rig` with the motion of `video` as one more clip to `output`, and a preview and a page beside it.
 
-    An `output` that ends in .bvh gets the clip alone. `examples` stand in for the rig's own clips. With `via`, that
-    rig is fitted and its motion carried over to `rig`, by the bone pairs in the file `pairs` or by automatic ones.
-
-    Stages whose artifacts are in `workspace` do not run again. Raises InputError for a file that cannot be used.
+    Steps whose artifacts are in `workspace` do not run again. Raises InputError for a file that cannot be used.
     """
-    video, rig, output = Path(video), Path(rig), Path(output)
-    masks, via, pairs = (None if path is None else Path(path) for path in (masks, via, pairs))
-    example_files, as_bvh = [Path(path) for path in examples], output.suffix.lower() == ".bvh"
-    if pairs and not via:
-        raise InputError(f"{pairs}: pairs join two skeletons, so they need --via")
-    workspace, settings = Path(workspace or DEFAULT_WORKSPACE), settings or Settings()
-    inputs = [path for path in (video, rig, masks, via, pairs, *example_files) if path is not None]
-    for path in inputs:
-        require_present(path)
-    check_output(output, inputs)
-    check_folder(workspace, workspace)
+    job = amended(Job(Path(video), Path(rig), Path(output), Settings()), **details)
+    return perform(job, workspace, force, until, cluster)
 
+
+def rerun(
+    run: str,
+    *,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    force: Steps = (),
+    until: str | None = None,
+    cluster: str | None = None,
+    **changes: Unpack[Changes],
+) -> Result:
+    """The run of that name again, but for `changes`. With another output or name it is a new run beside the old."""
+    return perform(amended(remembered(run, workspace), **changes), workspace, force, until, cluster)
+
+
+def explain(
+    run: str, *, workspace: PathLike = DEFAULT_WORKSPACE, force: Steps = (), **changes: Unpack[Changes]
+) -> list[Forecast]:
+    """Which steps `rerun` would run, and why."""
+    return foresee(amended(remembered(run, workspace), **changes), workspace, force)
+
+
+def remembered(run: str, workspace: PathLike) -> Job:
+    from ..storage import Workspace
+
+    return Job.of(Workspace(workspace).run(run))
+
+
+def amended(job: Job, **changes: Any) -> Job:
+    paths = {role: path and Path(path) for role, path in changes.items() if role in (*ROLES, "output")}
+    if paths.get("output", job.output).absolute() != job.output.absolute():
+        job = replace(job, name=None)
+    examples = tuple(map(Path, changes.get("examples", job.examples) or ()))
+    settings = changed(job.settings, changes.get("settings"))
+    return replace(job, **changes | paths | {"examples": examples, "settings": settings})
+
+
+def perform(
+    job: Job, workspace: PathLike, force: Steps = (), until: str | None = None, cluster: str | None = None
+) -> Result:
+    job.check()
     with prefect_server() as connect:
         # All this, up to `connect`, takes place while the server starts.
-        steps = animation_steps(
-            video_source(video, settings.decode),
-            rig_source(rig),
-            masks and masks_source(masks),
-            [example_source(path, number) for number, path in enumerate(example_files, 1)],
-            via and rig_source(via),
-            pairs and pairs_source(pairs),
-            as_bvh,
-        )
-        from ..schemas.file import File
-        from ..schemas.motion import Export, Motion
-        from ..schemas.pairs import Pairing
-        from ..storage import Workspace
-        from .tasks import run_steps
+        from .plan import Plan, open_workspace
 
+        plan = Plan(job, open_workspace(workspace), _listed(force), until)
+        plan.check(elsewhere=bool(cluster))
+        from .running import carry_out
+
+        workers = Cluster.at(cluster) if cluster else None
         with connect():
-            runs = run_steps(steps, workspace, settings)
+            return carry_out(plan, workers)
 
-        store = Workspace(workspace)
-        export = store.read(runs["export"].key, Export)
-        preview = preview_path(output) if export.preview_mp4.size else None
-        content = store.read(runs["bvh"].key, File).content if as_bvh else export.glb
-        write_files(({preview: export.preview_mp4.tobytes()} if preview else {}) | {output: content.tobytes()})
-        chosen = store.read(runs["pairs"].key, Pairing).pairs if via else ()
-        return Result(output, preview, store.read(runs["refine"].key, Motion).doubts, runs, chosen)
+
+def foresee(job: Job, workspace: PathLike, force: Steps = (), until: str | None = None) -> list[Forecast]:
+    from ..storage import Workspace
+    from .forecast import forecast
+    from .plan import Plan
+
+    job.check()
+    return forecast(Plan(job, Workspace(workspace), _listed(force), until))
+
+
+def _listed(steps: Steps) -> Sequence[str]:
+    return [steps] if isinstance(steps, str) else steps

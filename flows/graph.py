@@ -1,75 +1,130 @@
 """Which stage takes what."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from .sources import Source
-from .table import STAGES, Stage
-
-
-@dataclass(frozen=True)
-class Made:
-    """The artifact of an earlier step, or one field of it."""
-
-    step: str
-    kind: str
-    field: str | None = None
-
-
-@dataclass(frozen=True)
-class Step:
-    """One use of a stage. A graph may use a stage several times, under different names."""
-
-    name: str
-    stage: Stage
-    arguments: tuple[Made | Source | None, ...]
-    about: Path | None = None
-    """The user's file that an InputError of this step is about."""
+from ..formats.hints import read_hints
+from ..formats.masks import list_masks, numbered_masks
+from ..formats.pairs import read_pairs
+from ..formats.rigs import rig_files
+from ..formats.video import MIN_FRAMES, check_video, timeline_of, video_files
+from ..formats.views import read_views, views_json
+from ..schemas.errors import InputError
+from ..schemas.hints import Hints
+from ..schemas.settings import Settings
+from ..schemas.settings.ingest import IngestSettings
+from ..schemas.settings.section import Section
+from .job import Job
+from .replacements import Replacement
+from .sources import Source, stamp_of
+from .steps import Argument, Given, Made, Step
+from .table import STAGES
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.steps: list[Step] = []
         """In the order in which they run."""
+        self.roles: dict[str, Made] = {}
+        self.notes: list[str] = []
 
-    def add(self, stage: str, *arguments: Made | Source | None, name: str = "", about: Source | None = None) -> Made:
-        step = Step(name or stage, STAGES[stage], arguments, about.path if about else None)
-        self.steps.append(step)
-        return Made(step.name, step.stage.makes)
+    def add(
+        self, stage: str, *arguments: Argument, name: str = "", about: Path | None = None, own: Section | None = None
+    ) -> Made:
+        """`own` stands in for the stage's section of the settings."""
+        row, path = STAGES[stage], getattr(self.settings.replace, stage)
+        section = own or (getattr(self.settings, row.section) if row.section else None)
+        model = getattr(section, "model", None)
+        stamp = (
+            stamp_of(sorted(filter(Path.is_file, Path(model).rglob("*")))) if model and Path(model).is_dir() else None
+        )
+        self.steps.append(Step(name or stage, row, arguments, section, about, path and Replacement.find(path), stamp))
+        return Made(name or stage, row.makes)
+
+    def decode(self, video: Path, name: str = "") -> Made:
+        # A replacement may know formats that we do not.
+        check = None if self.settings.replace.decode else partial(check_video, settings=self.settings.decode)
+        return self.add("decode", Source("video", video, video_files, check), name=name, about=video)
+
+    def ingest(self, rig: Path, settings: IngestSettings, name: str = "") -> Made:
+        return self.add("ingest", _rig("rig", rig, settings), name=name, about=rig, own=settings)
+
+    def convert(self, character: Made, rig: Path, output: Path, *exports: Made) -> Made:
+        ending = Given("format", output.suffix.lower(), output.suffix.lower().encode())
+        return self.add("convert", character.part("rig"), ending, *exports, about=rig)
 
 
-def animation_steps(
-    video: Source,
-    rig: Source,
-    masks: Source | None,
-    examples: Sequence[Source] = (),
-    via: Source | None = None,
-    pairs: Source | None = None,
-    bvh: bool = False,
-) -> list[Step]:
+def animation_graph(job: Job) -> Graph:
     """With `via`, that rig is fitted by the very steps of a run on it alone, so the two runs share their artifacts."""
-    graph = Graph()
+    graph, video, ingest = Graph(job.settings), job.video, job.settings.ingest
     # The quick steps that can refuse an input come before the slow ones.
-    footage = graph.add("decode", video, about=video)
-    character = graph.add("ingest", via or rig, about=via or rig)
-    own = graph.add("ingest", rig, name="target", about=rig) if via else character
+    footage = graph.decode(video)
+    character = graph.ingest(job.via, ingest.of_source()) if job.via else graph.ingest(job.rig, ingest)
+    own = graph.ingest(job.rig, ingest, "target") if job.via else character
+    examples = [_rig(f"example {number}", path, IngestSettings()) for number, path in enumerate(job.examples, 1)]
     taught = graph.add("examples", own, *examples) if examples else own
-    pairing = graph.add("pairs", character, own, *filter(None, [pairs])) if via else None
-    if masks:
-        subject = graph.add("masks", footage, masks, name="segment", about=masks)
-    else:
-        subject = graph.add("segment", footage, about=video)
+    pairs = [Source("pairs", job.pairs, check=read_pairs)] if job.pairs else []
+    pairing = graph.add("pairs", character, own, *pairs) if job.via else None
+    hints = read_hints(job.hints) if job.hints else Hints()
+    for_fit, for_refine = (
+        part and graph.add("hints", footage, character, _given(part), name=name, about=job.hints)
+        for name, part in (("fit hints", hints.for_fit()), ("refine hints", hints.for_refine()))
+    )
+    subject = _subject(graph, job, footage)
+    views = _views(graph, job, footage, subject)
     matches = graph.add("correspond", footage, subject, character, about=video)
-    fit = graph.add("fit", footage, subject, character, matches, None, None, about=video)
-    motion = graph.add("refine", character if via else taught, fit, None)
+    fit = graph.add("fit", footage, subject, character, matches, views, for_fit, about=video)
+    motion = graph.add("refine", character if job.via else taught, fit, for_refine)
     if pairing:
         motion = graph.add("transfer", character, motion, taught, pairing)
-    graph.add("export", _part(own, "rig"), motion, footage, _part(fit, "overlay"), about=rig)
-    if bvh:
-        graph.add("bvh", _part(own, "rig"), motion)
-    return graph.steps
+    export = graph.add("export", own, motion, footage, fit.part("overlay"), about=job.rig)
+    file = graph.convert(own, job.rig, job.output, export)
+    roles = {"footage": footage, "masks": subject, "character": character, "target": own, "views": views}
+    roles |= {"correspondence": matches, "fit": fit, "motion": motion, "export": export, "file": file, "pairs": pairing}
+    graph.roles = {role: made for role, made in roles.items() if made}
+    return graph
 
 
-def _part(whole: Made, field: str) -> Made:
-    return Made(whole.step, whole.kind, field)
+def _subject(graph: Graph, job: Job, footage: Made) -> Made:
+    if job.masks:
+        subject = graph.add("masks", footage, Source("masks", job.masks, _masks), name="segment", about=job.masks)
+    else:
+        subject = graph.add("segment", footage, about=job.video)
+    if job.mend:
+        mends = Source("mended masks", job.mend, _masks, numbered_masks, by_name=True)
+        subject = graph.add("mend", footage, subject, mends, about=job.mend)
+    return subject
+
+
+def _views(graph: Graph, job: Job, footage: Made, subject: Made) -> Made | None:
+    settings, entries, filmed = job.settings, [], []
+    # The point and the box are pixels of the main video.
+    unprompted = type(settings.segment)(**settings.segment.model_dump(exclude={"point", "box", "frame"}))
+    for number, entry in enumerate(read_views(job.views) if job.views else (), 1):
+        if settings.decode.start and len(timeline_of(entry.video, settings.decode).kept) < MIN_FRAMES:
+            graph.notes.append(f"{entry.video} ends before the part that is used, and is left out")
+            continue
+        frames = graph.decode(entry.video, f"view {number} decode")
+        filmed += [
+            frames,
+            graph.add("segment", frames, name=f"view {number} segment", about=entry.video, own=unprompted),
+        ]
+        entries.append(entry)
+    if not (entries or settings.views.diffusion or settings.replace.views):
+        return None
+    return graph.add("views", footage, subject, Given("views", tuple(entries), views_json(entries)), *filmed)
+
+
+def _rig(role: str, path: Path, settings: IngestSettings) -> Source:
+    return Source(role, path, partial(rig_files, settings=settings))
+
+
+def _given(hints: Hints) -> Given:
+    return Given("hints", hints, hints.model_dump_json().encode())
+
+
+def _masks(folder: Path) -> list[Path]:
+    if not (pictures := list_masks(folder)):
+        raise InputError(f"{folder}: the folder holds no pictures to use as masks")
+    return pictures

@@ -14,12 +14,11 @@ def preview_path(output: Path) -> Path:
     return output.with_suffix(".preview.mp4")
 
 
-def check_output(output: Path, inputs: Iterable[Path]) -> None:
-    check_ending(output)
-    check_targets([output, preview_path(output)], inputs)
+def page_path(output: Path) -> Path:
+    return output.with_suffix(".report.html")
 
 
-def check_ending(output: Path, endings: tuple[str, ...] = (".glb", ".bvh")) -> None:
+def check_ending(output: Path, endings: tuple[str, ...]) -> None:
     if output.suffix.lower() not in endings:
         raise InputError(f"{output}: the output's name must end in {' or '.join(endings)}")
 
@@ -61,7 +60,7 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             with writing(path):
                 partial.replace(path)
     finally:
-        for partial in filter(Path.exists, partials.values()):
+        for partial in filter(os.path.exists, partials.values()):
             partial.unlink()
 
 

@@ -4,31 +4,39 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ..schemas.pairs import Pair
-
-
-@dataclass(frozen=True)
-class StageRun:
-    name: str
-    key: str
-    """Of its artifact in the workspace."""
-    seconds: float
-    """Spent in this run."""
-    cached: bool
+from ..schemas.run import Run, StageRun
 
 
 @dataclass(frozen=True)
 class Result:
-    glb: Path
-    """The output, also where that is a BVH."""
-    preview: Path | None
-    doubts: tuple[str, ...]
-    """Likely causes of a failed fit; none where all went well."""
-    stages: dict[str, StageRun]
+    run: Run
+    """As the workspace remembers it."""
+    output: Path | None = None
+    """None where the run was stopped early."""
+    preview: Path | None = None
+    page: Path | None = None
     pairs: tuple[Pair, ...] = ()
     """Those of a run via another rig."""
+
+    @property
+    def stages(self) -> dict[str, StageRun]:
+        return {stage.name: stage for stage in self.run.stages}
+
+
+@dataclass(frozen=True)
+class Forecast:
+    step: str
+    outlook: Literal["cached", "runs", "may run"]
+    reasons: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.step}: {'; '.join(self.reasons) or self.outlook}"
 
 
 stage_listener: ContextVar[Callable[[StageRun], None]] = ContextVar("stage_listener", default=lambda run: None)
 """Called as each stage ends."""
+note_listener: ContextVar[Callable[[str], None]] = ContextVar("note_listener", default=lambda note: None)
+"""Called with each line that the user should read, such as which subject was chosen, as soon as it is known."""

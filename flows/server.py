@@ -19,19 +19,19 @@ from typing import Any
 from ..schemas.errors import InputError
 from .outputs import writing
 
-_NO_TELEMETRY = {
+NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
 }
-_SERVER = {
+_FOR_ONE_RUN = {
     "PREFECT_UI_ENABLED": "false",
-    "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     # Nothing reads the events themselves, and storing them would fill the database.
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
 }
+_WITH_UI = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
 def prefect_home() -> Path:
@@ -40,39 +40,58 @@ def prefect_home() -> Path:
     return cache.absolute() / "rotorig" / f"prefect-{version('prefect')}"
 
 
+def password_file(port: int) -> Path:
+    """Of the server with a UI on that port. Without a password, any web page could have its worker run commands."""
+    return prefect_home() / f"port-{port}" / "password"
+
+
 @contextmanager
-def prefect_server() -> Iterator[Callable[[], AbstractContextManager[str]]]:
-    """Returns at once. What it gives waits for the server, and within that context flows use it."""
+def prefect_server(port: int | None = None) -> Iterator[Callable[[], AbstractContextManager[str]]]:
+    """Returns at once. What it gives waits for the server, and within that context flows use it.
+
+    With a `port`, our server is a full one, with a scheduler and a UI, and a database of its own.
+    """
     # Errors reach the caller as exceptions, so Prefect need not log them as well.
-    quiet = {"PREFECT_LOGGING_LEVEL": os.environ.get("PREFECT_LOGGING_LEVEL", "CRITICAL")}
+    quiet = {} if port else {"PREFECT_LOGGING_LEVEL": os.environ.get("PREFECT_LOGGING_LEVEL", "CRITICAL")}
     if url := os.environ.get("PREFECT_API_URL"):
-        with _environment(_NO_TELEMETRY | quiet):
+        with environment(NO_TELEMETRY | quiet):
             yield lambda: _connect_named(url)
         return
 
-    home, password = prefect_home(), f"rotorig:{secrets.token_hex()}"
+    home, password = password_file(port).parent if port else prefect_home(), f"rotorig:{secrets.token_hex()}"
     profile = {"PREFECT_PROFILES_PATH": str(home / "profiles.toml"), "PREFECT_PROFILE": "ephemeral"}
-    ours = _NO_TELEMETRY | profile | {"PREFECT_HOME": str(home)}
+    ours = NO_TELEMETRY | profile | {"PREFECT_HOME": str(home)}
     others = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
     with writing(home):
-        home.mkdir(parents=True, exist_ok=True)
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         log = (home / "server.log").open("w")
+        password = _kept(password_file(port), password) if port else password
+    # The UI's files are copied before they are served, by default into the installed package.
+    kind = _WITH_UI | {"PREFECT_UI_STATIC_DIRECTORY": str(home / "ui")} if port else _FOR_ONE_RUN
+    server = kind | {"PREFECT_SERVER_API_AUTH_STRING": password, "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"}
     with log:
         process = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py"))],
+            [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(port or 0)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             cwd=home,  # away from the user's .env and prefect.toml
-            env=others | ours | _SERVER | {"PREFECT_SERVER_API_AUTH_STRING": password},
+            env=others | ours | server,
             start_new_session=True,  # Ctrl-C leaves it time to record the interruption.
         )
     direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
     try:
-        with _environment(ours | quiet | {"no_proxy": direct}):
-            yield lambda: _connect_embedded(process, password, home)
+        with environment(ours | quiet | {"no_proxy": direct}):
+            yield lambda: _connect_embedded(process, password, home, logs=bool(port))
     finally:
         process.communicate()  # Closes its input, which ends it, and waits.
+
+
+def _kept(file: Path, new: str) -> str:
+    file.touch(mode=0o600)
+    if not file.read_text().strip():
+        file.write_text(new)
+    return file.read_text().strip()
 
 
 @contextmanager
@@ -88,7 +107,7 @@ def _connect_named(url: str) -> Iterator[str]:
 
 
 @contextmanager
-def _connect_embedded(process: subprocess.Popen[bytes], password: str, home: Path) -> Iterator[str]:
+def _connect_embedded(process: subprocess.Popen[bytes], password: str, home: Path, logs: bool) -> Iterator[str]:
     from prefect import settings
     from prefect.events.worker import EventsWorker
 
@@ -98,7 +117,7 @@ def _connect_embedded(process: subprocess.Popen[bytes], password: str, home: Pat
     changes: dict[Any, Any] = {
         settings.PREFECT_API_URL: url,
         settings.PREFECT_API_AUTH_STRING: password,
-        settings.PREFECT_LOGGING_TO_API_ENABLED: False,
+        settings.PREFECT_LOGGING_TO_API_ENABLED: logs,
     }
     with settings.temporary_settings(changes):
         try:
@@ -111,7 +130,7 @@ def _connect_embedded(process: subprocess.Popen[bytes], password: str, home: Pat
 
 
 @contextmanager
-def _environment(changes: dict[str, str]) -> Iterator[None]:
+def environment(changes: dict[str, str]) -> Iterator[None]:
     """Prefect reads these as it is imported."""
     before = {name: os.environ[name] for name in changes if name in os.environ}
     os.environ.update(changes)

@@ -1,4 +1,4 @@
-"""The embedded server's own process. It prints its address once it serves, and ends when its standard input closes.
+"""Our Prefect server's own process. It prints its address once it serves, and ends when its standard input closes.
 
 That also happens when the parent is killed outright, so the server never outlives it.
 """
@@ -13,7 +13,8 @@ import time
 GRACE_SECONDS = 5
 
 
-def serve() -> None:
+def serve(port: int) -> None:
+    """On port 0, which is any, it serves one run and has neither a scheduler nor a UI."""
     server, migrating = None, threading.Lock()
 
     def end_with_parent() -> None:
@@ -40,11 +41,11 @@ def serve() -> None:
                 print(f"http://127.0.0.1:{self.servers[0].sockets[0].getsockname()[1]}/api", flush=True)
                 os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe any more.
 
-    app = create_app(ephemeral=True, final=True)
-    server = Server(uvicorn.Config(app, host="127.0.0.1", port=0, log_level="error", lifespan="on"))
+    app = create_app(ephemeral=not port, final=True)
+    server = Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error", lifespan="on"))
     server.run()
     os._exit(0)  # Unloading Prefect would take another second.
 
 
 if __name__ == "__main__":
-    serve()
+    serve(int(sys.argv[1]))

@@ -1,93 +1,68 @@
-"""The user's files: each is checked quickly, and known from then on by its content."""
+"""The user's files: each is known by its content, and watched for changes while it is in use."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..schemas.errors import InputError
-from ..schemas.settings.decode import DecodeSettings
 
 
-@dataclass(frozen=True)
+class ChangedInputError(InputError):
+    """A file changed while it was in use, as one does that is still being copied."""
+
+
 class Source:
-    role: str
-    path: Path
-    digest: str
-    stamp: str
-    """Sizes and times of change, from before the digest was taken."""
+    """A file or folder that a stage reads. Making one reads none of its content."""
+
+    def __init__(
+        self,
+        role: str,
+        path: Path,
+        list_files: Callable[[Path], Sequence[Path]] | None = None,
+        check: Callable[[Path], object] | None = None,
+        by_name: bool = False,
+    ) -> None:
+        """`list_files` gives all that makes it up. `check` refuses it quickly. With `by_name`, file names count."""
+        self.role, self.path, self._list_files, self._check, self._by_name = role, path, list_files, check, by_name
+        self.files, self.stamp = self._look()
+
+    @cached_property
+    def digest(self) -> str:
+        """Raises InputError where a quick look shows that it cannot be used."""
+        from ..storage.digests import digest_file, digest_json
+
+        with reading(self.path):
+            if self._check:
+                self._check(self.path)
+            names = [file.name if self._by_name else file.suffix.lower() for file in self.files]
+            return digest_json([names, list(map(digest_file, self.files))])
 
     def require_unchanged(self) -> None:
         """Or what was made of the new content would be kept under the key of the old."""
-        if _stamp(self.path) != self.stamp:
-            raise InputError(f"{self.path}: it changed during the run; run again")
+        if self._look()[1] != self.stamp:
+            raise ChangedInputError(f"{self.path}: it changed during the run; run again once it is written")
+
+    def _look(self) -> tuple[Sequence[Path], str]:
+        with reading(self.path):
+            files = self._list_files(self.path) if self._list_files else [self.path]
+            return files, stamp_of(files)
 
 
-# The readers are imported late, as Prefect's server starts meanwhile.
-
-
-def video_source(path: Path, settings: DecodeSettings) -> Source:
-    from ..formats.video import check_video
-    from ..storage.digests import digest_file
-
-    with _reading(path):
-        stamp = _stamp(path)
-        check_video(path, settings)
-        return Source("video", path, digest_file(path), stamp)
-
-
-def rig_source(path: Path) -> Source:
-    from ..formats.gltf import read_rig
-
-    with _reading(path):
-        stamp = _stamp(path)
-        # The self-contained form also covers a .gltf's buffers and pictures.
-        return Source("rig", path, hashlib.sha256(read_rig(path).glb.tobytes()).hexdigest(), stamp)
-
-
-def example_source(path: Path, number: int) -> Source:
-    from ..formats.rigs import read_any_rig
-
-    with _reading(path):
-        stamp = _stamp(path)
-        return Source(f"example {number}", path, hashlib.sha256(read_any_rig(path).glb.tobytes()).hexdigest(), stamp)
-
-
-def pairs_source(path: Path) -> Source:
-    from ..formats.pairs import pairs_json, read_pairs
-
-    with _reading(path):
-        stamp = _stamp(path)
-        return Source("pairs", path, hashlib.sha256(pairs_json(read_pairs(path))).hexdigest(), stamp)
-
-
-def masks_source(folder: Path) -> Source:
-    from ..formats.masks import list_masks
-    from ..storage.digests import digest_files
-
-    with _reading(folder):
-        stamp = _stamp(folder)
-        if not (pictures := list_masks(folder)):
-            raise InputError(f"{folder}: the folder holds no pictures to use as masks")
-        return Source("masks", folder, digest_files(folder, pictures), stamp)
+def stamp_of(files: Sequence[Path]) -> str:
+    """Changes with every write: a program can put the time of modification back, but not that of the change."""
+    found = [(file.name, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for file in files]
+    return hashlib.sha256(ascii(found).encode()).hexdigest()
 
 
 def require_present(path: Path) -> None:
-    with _reading(path):
+    with reading(path):
         path.stat()
 
 
-def _stamp(path: Path) -> str:
-    from ..formats.masks import list_masks
-
-    with _reading(path):
-        found = [file.stat() for file in (list_masks(path) if path.is_dir() else [path])]
-    return hashlib.sha256(repr([(stat.st_size, stat.st_mtime_ns) for stat in found]).encode()).hexdigest()
-
-
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

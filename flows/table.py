@@ -14,28 +14,29 @@ class Stage:
     name: str
     version: int
     function: str
+    """Within rotorig.stages."""
     makes: str
-    section: str | None
+    """Within rotorig.schemas."""
+    section: str | None = None
     """The part of the settings that the function takes as its last argument."""
+    gpu: bool = False
 
 
-def _stage(name: str, version: int, makes: str) -> Stage:
-    return Stage(name, version, f"rotorig.stages.{name}:{name}", f"rotorig.schemas.{makes}", section=name)
-
-
-_TRANSFER = "rotorig.stages.refine.transfer.stages"
 _TABLE = (
-    _stage("decode", 1, "footage:Footage"),
-    _stage("segment", 1, "footage:Masks"),
-    Stage("masks", 1, "rotorig.stages.segment:masks_from_folder", "rotorig.schemas.footage:Masks", section=None),
-    _stage("ingest", 1, "character:Character"),
-    _stage("correspond", 1, "correspondence:Correspondence"),
-    _stage("fit", 1, "fit:Fit"),
-    _stage("refine", 1, "motion:Motion"),
-    Stage("examples", 1, f"{_TRANSFER}:with_examples", "rotorig.schemas.character:Character", section=None),
-    Stage("pairs", 1, f"{_TRANSFER}:pair_bones", "rotorig.schemas.pairs:Pairing", section=None),
-    Stage("transfer", 1, f"{_TRANSFER}:transfer", "rotorig.schemas.motion:Motion", section="refine"),
-    Stage("bvh", 1, "rotorig.stages.bvh:bvh", "rotorig.schemas.file:File", section=None),
-    _stage("export", 1, "motion:Export"),
+    Stage("decode", 1, "decode:decode", "footage:Footage", "decode"),
+    Stage("segment", 1, "segment:segment", "footage:Masks", "segment", gpu=True),
+    Stage("masks", 1, "segment:masks_from_folder", "footage:Masks"),
+    Stage("mend", 1, "segment:mended", "footage:Masks"),
+    Stage("ingest", 1, "ingest:ingest", "character:Character", "ingest"),
+    Stage("hints", 1, "hints:corrections", "hints:Corrections"),
+    Stage("views", 1, "views:views", "views:Views", "views", gpu=True),
+    Stage("correspond", 1, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
+    Stage("fit", 1, "fit:fit", "fit:Fit", "fit", gpu=True),
+    Stage("refine", 1, "refine:refine", "motion:Motion", "refine"),
+    Stage("examples", 1, "refine.transfer.stages:with_examples", "character:Character"),
+    Stage("pairs", 1, "refine.transfer.stages:pair_bones", "pairs:Pairing"),
+    Stage("transfer", 1, "refine.transfer.stages:transfer", "motion:Motion", "refine"),
+    Stage("export", 1, "export:export", "motion:Export", "export"),
+    Stage("convert", 1, "convert:convert", "file:File"),
 )
 STAGES = {stage.name: stage for stage in _TABLE}

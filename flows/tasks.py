@@ -1,71 +1,76 @@
 """Runs steps as Prefect tasks. Import this only inside `prefect_server`, which sets Prefect up."""
 
+import threading
 import time
-from dataclasses import replace
-from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from ..schemas.errors import InputError
-from ..schemas.settings import Settings
-from ..storage import Provenance, Workspace
-from .graph import Made, Step
-from .outputs import writing
-from .results import StageRun, stage_listener
-from .sources import Source
+from ..schemas.run import StageRun
+from ..storage import Workspace
+from .cluster import Cluster
+from .results import stage_listener
+from .steps import Step
+from .text import plain
+
+Outcome = TypeVar("Outcome")
+this_machine = threading.RLock()
+"""Over a cluster, several runs are under way at once. What they compute here, they compute in turn."""
+_making: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+"""By key, so that they wait for an artifact that one of them is making."""
 
 
-@flow(name="rotorig", validate_parameters=False, persist_result=False)
-def run_steps(steps: list[Step], workspace: Path, settings: Settings) -> dict[str, StageRun]:
-    runs: dict[str, StageRun] = {}
+def in_flow(
+    kind: str, name: str, inputs: Mapping[str, str], work: Callable[[], Outcome], cluster: Cluster | None = None
+) -> Outcome:
+    """Does `work` as a flow run, which Prefect's UI shows with these names and inputs."""
+    runner: Any = cluster and cluster.task_runner()
+    shown = {role: plain(value) for role, value in inputs.items()}
+    return _flow.with_options(name=kind, task_runner=runner)(plain(name), shown, work)
+
+
+def run_steps(
+    steps: Sequence[Step],
+    workspace: Workspace,
+    force: Sequence[str] = (),
+    cluster: Cluster | None = None,
+    made: Mapping[str, str] | None = None,
+) -> Iterator[StageRun]:
+    """Within a flow run. `made` has the keys of the steps that these follow, where those were not run here."""
+    keys, states = dict(made or {}), {}
     for step in steps:
-        start = time.perf_counter()
-        keys = {made.step: runs[made.step].key for made in step.arguments if isinstance(made, Made)}
-        named = make_artifact.with_options(name=step.name, task_run_name=step.name)
-        state = named(step, keys, workspace, settings, return_state=True)
-        key: Any = state.result()
-        runs[step.name] = StageRun(step.name, key, time.perf_counter() - start, cached=state.name == "Cached")
-        stage_listener.get()(runs[step.name])
-    return runs
+        start, forced = time.perf_counter(), step.name in force
+        key = workspace.key(step.recipe(keys))
+        named: Any = _task.with_options(name=step.stage.name, task_run_name=step.name)
+        after = [states[name] for name in step.follows if name in states]
+        with _making[key]:
+            cached = not forced and workspace.has(key)
+            make = None if cached else partial(step.make, workspace, dict(keys), key, forced)
+            if cluster and make and cluster.takes(step):
+                state = cluster.run(step, partial(named.submit, key, make, wait_for=after))
+            else:
+                with this_machine:
+                    state = named(key, make, wait_for=after, return_state=True)
+        keys[step.name], states[step.name] = state.result(), state
+        ran = StageRun(step.name, key, time.perf_counter() - start, cached)
+        stage_listener.get()(ran)
+        yield ran
+
+
+@flow(flow_run_name="{name}", validate_parameters=False, persist_result=False)
+def _flow(name: str, inputs: dict[str, str], work: Callable[[], Any]) -> Any:
+    return work()
 
 
 # Prefect's own cache would still hit after an artifact was deleted or damaged. The workspace decides instead.
 @task(cache_policy=NO_CACHE, persist_result=False)
-def make_artifact(step: Step, keys: dict[str, str], folder: Path, settings: Settings) -> State[str]:
-    """Takes the keys of earlier steps' artifacts, and gives the key of this one's."""
-    workspace, stage = Workspace(folder), step.stage
-    section = [getattr(settings, stage.section)] if stage.section else []
-    sources = [argument for argument in step.arguments if isinstance(argument, Source)]
-    inputs = keys | {source.role: source.digest for source in sources}
-    recipe = Provenance(stage.name, stage.version, section[0].model_dump(mode="json") if section else {}, inputs)
-    key = workspace.key(recipe)
-    if workspace.has(key):
+def _task(key: str, make: Callable[[], None] | None) -> State[str]:
+    if make is None:
         return Completed(name="Cached", data=key)
-
-    start = time.perf_counter()
-    arguments = [_fetch(argument, keys, workspace) for argument in step.arguments]
-    try:
-        artifact = resolve_name(stage.function)(*arguments, *section)
-    except InputError as error:
-        # A stage that gets only artifacts cannot name the file itself.
-        if step.about is None or str(step.about) in str(error):
-            raise
-        raise InputError(f"{step.about}: {error}") from error
-    for source in sources:
-        source.require_unchanged()
-    with writing(folder):
-        workspace.write(key, artifact, replace(recipe, seconds=time.perf_counter() - start))
+    make()
     return Completed(data=key)
-
-
-def _fetch(argument: Made | Source | None, keys: dict[str, str], workspace: Workspace) -> Any:
-    if argument is None:
-        return None
-    if isinstance(argument, Source):
-        return argument.path
-    artifact = workspace.read(keys[argument.step], resolve_name(argument.kind))
-    return getattr(artifact, argument.field) if argument.field else artifact

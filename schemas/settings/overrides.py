@@ -18,10 +18,20 @@ from .tree import Settings
 Tree = TypeVar("Tree", bound=BaseModel)
 
 
-def load_settings(file: Path | str | None = None, assignments: Iterable[str] = (), preset: str = "default") -> Settings:
-    if preset not in PRESETS:
-        raise InputError(f"unknown preset {preset!r}; the presets are: {', '.join(PRESETS)}")
-    layers: list[tuple[str, Mapping[str, Any]]] = [(f"preset {preset}", PRESETS[preset])]
+def load_settings(
+    file: Path | str | None = None,
+    assignments: Iterable[str] = (),
+    preset: str | None = None,
+    base: Settings | None = None,
+) -> Settings:
+    """`base` stands in for the defaults. A preset undoes whatever another preset may have changed in it."""
+    layers: list[tuple[str, Mapping[str, Any]]] = []
+    if preset is not None:
+        if preset not in PRESETS:
+            raise InputError(f"unknown preset {preset!r}; the presets are: {', '.join(PRESETS)}")
+        defaults, keys = Settings(), (key for values in PRESETS.values() for key, _ in _flatten(values, {}))
+        undone = {key: reduce(getattr, key.split("."), defaults) for key in keys}
+        layers += [(f"preset {preset}", undone), (f"preset {preset}", PRESETS[preset])]
     if file is not None:
         layers.append((str(file), _read_toml(Path(file))))
     for assignment in assignments:
@@ -29,7 +39,7 @@ def load_settings(file: Path | str | None = None, assignments: Iterable[str] = (
         if not equals:
             raise InputError(f"--set: {assignment!r} is not of the form stage.key=value")
         layers.append(("--set", {key.strip(): text.strip()}))
-    return override(Settings(), layers)
+    return override(base or Settings(), layers)
 
 
 def override(defaults: Tree, layers: Iterable[tuple[str, Mapping[str, Any]]]) -> Tree:

@@ -12,6 +12,8 @@ from .export import ExportSettings
 from .fit import FitSettings
 from .ingest import IngestSettings
 from .refine import RefineSettings
+from .replace import Replacements
+from .report import ReportSettings
 from .section import Section
 from .segment import SegmentSettings
 from .views import ViewsSettings
@@ -26,6 +28,9 @@ class Settings(Section):
     fit: FitSettings = Field(default={}, validate_default=True)
     refine: RefineSettings = Field(default={}, validate_default=True)
     export: ExportSettings = Field(default={}, validate_default=True)
+    report: ReportSettings = Field(default={}, validate_default=True)
+    replace: Replacements = Field(default={}, validate_default=True)
+    """Your own function in place of any stage's, as "package.module:function" or "file.py:function"."""
 
     def to_toml(self) -> str:
         """Every key under its description. TOML has no null, so a key that is not set is commented out."""

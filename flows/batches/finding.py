@@ -1,0 +1,107 @@
+"""Which videos a folder holds, and what their outputs are called."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from pathlib import Path, PurePath
+from typing import Any
+
+from ...formats.video import MIN_FRAMES, VIDEO_ENDINGS
+from ...formats.video.files import PICTURE_ENDINGS
+from ...schemas.errors import InputError
+from ..job import Job
+from ..sources import reading
+from .request import Batch
+
+BESIDE = {"masks": ".masks", "mend": ".mend", "views": ".views", "hints": ".hints.toml"}
+"""What belongs to walk.mp4 is called walk.masks and so on, or else walk.mp4.masks."""
+
+
+def find_videos(folder: Path, output: Path) -> Iterator[Path]:
+    """In and below `folder`, but for hidden ones and the batch's own previews. A folder of pictures is one too."""
+    with reading(folder):
+        paths = sorted(path for path in folder.iterdir() if path.name[0] != ".")
+    for path in paths:
+        if not path.is_dir():
+            yield from [path] if _is_video(path) else []
+        elif path.suffix not in BESIDE.values() and path.resolve() != output.resolve():
+            yield from _within(path, output)
+
+
+def _within(folder: Path, output: Path) -> list[Path]:
+    if not os.access(folder, os.R_OK | os.X_OK) or folder.is_symlink():  # Links could lead in circles.
+        return []
+    pictures = sum(path.suffix.lower() in PICTURE_ENDINGS for path in folder.iterdir())
+    return list(find_videos(folder, output)) or ([folder] if pictures >= MIN_FRAMES else [])
+
+
+def batch_jobs(batch: Batch, names: dict[str, str]) -> list[Job]:
+    """For each video, on each rig. The outputs' names of new videos are added to `names`."""
+    videos, rigs = list(find_videos(batch.folder, batch.output)), rig_names(batch)
+    # No output may be a rig that lies among them, nor the file with all the clips.
+    lying = [rig for rig in batch.rigs if rig.suffix.lower() == batch.ending]
+    taken = {*map(_folded, names.values()), *(_folded(f"{name}.all") for name in rigs.values())}
+    taken |= {_folded(_from(batch.output, rig.with_suffix(""))) for rig in lying}
+    jobs = []
+    for video in videos:
+        if (known_as := _from(batch.output, video)) not in names:
+            names[known_as] = _free(_bare(video).relative_to(batch.folder).as_posix(), video.suffix, taken)
+        name, export = names[known_as], batch.settings.export
+        if export.clip_name == type(export)().clip_name:
+            clip = os.fsencode(name).decode(errors="replace")
+            export = export.model_copy(update={"clip_name": clip})
+        settings = batch.settings.model_copy(update={"export": export})
+        for rig, within in rigs.items():
+            output = batch.output / (within if len(rigs) > 1 else "") / f"{name}{batch.ending}"
+            jobs.append(Job(video, rig, output, settings))
+    return jobs
+
+
+def rig_names(batch: Batch) -> dict[Path, str]:
+    taken: set[str] = set()
+    return {rig: _free(rig.stem, rig.suffix, taken) for rig in dict.fromkeys(batch.rigs)}
+
+
+def beside(video: Path) -> dict[str, Any]:
+    """The masks, hints and so on that lie beside it, by their role."""
+    found = {}
+    for role, end in BESIDE.items():
+        if (own := Path(f"{video}{end}")).exists():
+            found[role] = own
+        elif (shared := Path(f"{_bare(video)}{end}")).exists():
+            twins = [path for path in video.parent.iterdir() if _is_video(path) and path.stem == video.stem]
+            if len(twins) > 1:
+                raise InputError(f"{shared}: two videos have this name; call it {own.name} if it belongs to this one")
+            found[role] = shared
+    return found
+
+
+def _is_video(file: Path) -> bool:
+    return file.suffix.lower() in VIDEO_ENDINGS
+
+
+def _free(stem: str, ending: str, taken: set[str]) -> str:
+    """walk, or else walk-mov, or else walk-2; it is added to `taken`."""
+    by_ending: Iterable[str] = [f"{stem}-{ending[1:].lower()}"] if ending else []
+    choices = chain([stem], by_ending, (f"{stem}-{number}" for number in count(2)))
+    name = next(name for name in choices if _folded(name) not in taken)
+    taken.add(_folded(name))
+    return name
+
+
+def _bare(video: Path) -> Path:
+    return video if video.is_dir() else video.with_suffix("")
+
+
+def _from(folder: Path, path: Path) -> str:
+    """It stays the same when both are moved together."""
+    whole = path.parent.resolve() / path.name
+    return PurePath(
+        os.path.relpath(whole, folder.resolve()) if whole.drive == folder.resolve().drive else whole
+    ).as_posix()
+
+
+def _folded(name: str) -> str:
+    """Some file systems take names that differ in case, or in how an accent is encoded, for one."""
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,85 @@
+"""What a batch is asked to make."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ...formats.outputs import check_ending
+from ...formats.rigs import rig_files
+from ...schemas.errors import InputError
+from ...schemas.settings import Settings
+from ..animation import DEFAULT_WORKSPACE, PathLike
+from ..job import SettingsLike, changed
+from ..outputs import check_targets
+from ..replacements import Replacement
+from ..server import prefect_server
+from ..sources import require_present
+from .summary import INDEX, SUMMARY, Summary
+
+FLOW = "rotorig batch"
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    rigs: tuple[Path, ...]
+    output: Path
+    settings: Settings
+    workspace: PathLike = DEFAULT_WORKSPACE
+    cluster: str | None = None
+    format: str = "glb"
+    together: bool = False
+    settle: float = 5
+
+    @property
+    def ending(self) -> str:
+        return "." + self.format.lower().lstrip(".")
+
+    def check(self) -> None:
+        """Refuses what would make every video fail."""
+        require_present(self.folder)
+        if not self.folder.is_dir():
+            raise InputError(f"{self.folder}: a batch takes a folder of videos; for one video, use `rotorig run`")
+        if self.output.resolve() == self.folder.resolve():
+            raise InputError(f"{self.output}: the results need a folder of their own, which may be within this one")
+        if not self.rigs:
+            raise InputError(f"{self.folder}: name at least one rig after the folder")
+        if not 0 <= self.settle <= 3600:
+            raise InputError(f"--settle cannot be {self.settle}: give 0 to 3600 seconds")
+        for rig in self.rigs:
+            require_present(rig)
+            rig_files(rig, self.settings.ingest)
+            check_ending(self.output / f"NAME{self.ending}", rig, clips=2 if self.together else 1)
+        for path in filter(None, dict(self.settings.replace).values()):
+            Replacement.find(path)
+        check_targets([self.output / SUMMARY, self.output / INDEX], self.rigs)
+
+
+def batch(
+    folder: PathLike,
+    rigs: PathLike | Sequence[PathLike],
+    output: PathLike,
+    *,
+    settings: SettingsLike = None,
+    workspace: PathLike = DEFAULT_WORKSPACE,
+    cluster: str | None = None,
+    format: str = Batch.format,
+    together: bool = Batch.together,
+    settle: float = Batch.settle,
+) -> Summary:
+    """Animates each rig from each video in `folder` that is new or changed. A bad video is told in the summary."""
+    paths = tuple(map(Path, [rigs] if isinstance(rigs, Path | str) else rigs))
+    tree = changed(Settings(), settings)
+    return perform_batch(Batch(Path(folder), paths, Path(output), tree, workspace, cluster, format, together, settle))
+
+
+def perform_batch(batch: Batch) -> Summary:
+    batch.check()
+    with prefect_server() as connect:
+        from ..tasks import in_flow
+        from .running import run_batch
+
+        shown = {"folder": str(batch.folder), "rigs": ", ".join(map(str, batch.rigs)), "output": str(batch.output)}
+        with connect():
+            return in_flow(FLOW, batch.folder.resolve().name or "batch", shown, partial(run_batch, batch))

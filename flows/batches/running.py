@@ -1,0 +1,91 @@
+"""A batch from start to end, within a flow run. Each video on each rig is a flow run below it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
+from dataclasses import replace
+from datetime import datetime
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...report import index_page
+from ...schemas.errors import InputError
+from ...schemas.run import Run
+from ..cluster import Cluster
+from ..job import find_run
+from ..outputs import page_path, write_files, writing
+from ..plan import open_workspace
+from ..publishing import publish_table
+from .finding import batch_jobs, rig_names
+from .items import Item
+from .request import Batch
+from .summary import INDEX, SUMMARY, Summary, read_summary
+from .together import write_together
+
+
+def run_batch(batch: Batch) -> Summary:
+    workspace, started = open_workspace(batch.workspace), datetime.now().astimezone().isoformat(timespec="seconds")
+    cluster = Cluster.at(batch.cluster) if batch.cluster else None
+    with _alone(batch.output), workspace.in_use():
+        summary = Summary(folder=str(batch.folder.absolute()), started=started)
+        earlier = read_summary(batch.output) or summary
+        summary.names, entries = earlier.names, {entry.output: entry for entry in earlier.videos}
+        items = [Item(job, batch, workspace, entries) for job in batch_jobs(batch, summary.names)]
+
+        def record() -> None:
+            """After each video, so that a batch which is killed forgets nothing."""
+            summary.videos = [item.entry for item in items]
+            write_files({batch.output / SUMMARY: summary.to_json()})
+
+        record()
+        if due := [item for item in items if item.plan]:
+            time.sleep(batch.settle)
+        for _ in _run_all(due, list({item.job.video for item in items}), cluster):
+            record()
+        for rig, name in rig_names(batch).items() if batch.together else ():
+            if written := [item for item in items if item.job.rig == rig and item.entry.is_written]:
+                summary.together.append(write_together(batch, workspace, written, f"{name}.all{batch.ending}"))
+        record()
+        rows = [_row(item, batch, started) for item in items]
+        write_files({batch.output / INDEX: index_page(rows).encode(errors="replace")})
+    shown = {"video", "status", "confidence", "seconds", "output", "error"}
+    publish_table("batch", (entry.model_dump(include=shown) for entry in (*summary.videos, *summary.together)))
+    return summary
+
+
+def _run_all(items: list[Item], videos: list[Path], cluster: Cluster | None) -> Iterator[None]:
+    """Yields as each ends. On one machine they go in turn, since each stage uses all the cores."""
+    if cluster is None:
+        yield from (item.run(videos, None) for item in items)
+        return
+    context = copy_context()
+    # One more than the workers can take, so that the next is decoded meanwhile. Ctrl-C does not wait for this pool.
+    with ThreadPool(cluster.slots + 1) as threads:
+        yield from threads.imap_unordered(lambda item: context.copy().run(item.run, videos, cluster), items)
+
+
+def _row(item: Item, batch: Batch, started: str) -> tuple[Run, str | None]:
+    entry, job, page = item.entry, item.job, page_path(item.job.output)
+    inputs = {role: str(path.absolute()) for role, path in job.inputs().items()}
+    told = Run(entry.video, started, inputs, str(job.output), {}, confidence=entry.confidence, doubts=entry.doubts)
+    run = (find_run(item.workspace, entry.run) if entry.run else None) or told
+    has_page = entry.is_written and batch.settings.report.page and page.is_file()
+    return replace(run, error=entry.error), page.relative_to(batch.output).as_posix() if has_page else None
+
+
+@contextmanager
+def _alone(output: Path) -> Iterator[None]:
+    lock = FileLock(output / ".rotorig.lock", blocking=False)
+    with writing(output):
+        output.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"{output}: another batch is writing to this folder") from None
+    try:
+        yield
+    finally:
+        lock.release()

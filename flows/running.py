@@ -1,0 +1,115 @@
+"""One run, from its first step to its files, with a record in the workspace that is kept up to date."""
+
+import threading
+from dataclasses import fields, replace
+from datetime import datetime
+from functools import partial
+
+from ..schemas.errors import InputError
+from ..schemas.run import Run
+from ..storage import Workspace
+from .cluster import Cluster
+from .delivery import deliver
+from .plan import Plan
+from .publishing import publish_run
+from .replacements import anchored
+from .results import Result, note_listener
+from .steps import Made, Step, artifact_type
+from .tasks import in_flow, run_steps, this_machine
+from .text import command_line, plain
+
+RESUME = "to resume: "
+UNFINISHED = "it was stopped, or is still under way"
+_naming = threading.Lock()
+
+
+def carry_out(plan: Plan, cluster: Cluster | None = None) -> Result:
+    """Whatever it raises has a note with the command that resumes the run."""
+    with plan.workspace.in_use():
+        record = _Record(plan)
+        try:
+            shown = record.run.inputs | {"output": record.run.output}
+            return in_flow("rotorig", record.run.name, shown, partial(_run, plan, record, cluster), cluster)
+        except BaseException as error:
+            error.add_note(RESUME + _resuming(plan, record.run, cluster))
+            if isinstance(error, Exception):
+                record.fail(error)
+            raise
+
+
+def describe(error: Exception) -> str:
+    return plain(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
+
+
+class _Record:
+    def __init__(self, plan: Plan) -> None:
+        job, self.workspace = plan.job, plan.workspace
+        inputs = {role: str(path.absolute()) for role, path in job.inputs().items()}
+        started = datetime.now().astimezone().isoformat(timespec="milliseconds")
+        settings = anchored(job.settings).model_dump(mode="json")
+        with _naming:
+            name = job.name_in(self.workspace)
+            self.run = Run(name, started, inputs, str(job.output.absolute()), settings, error=UNFINISHED)
+            self.save()
+
+    def save(self) -> None:
+        self.workspace.save_run(self.run)
+
+    def note(self, line: str) -> None:
+        self.run = replace(self.run, notes=(*self.run.notes, line))
+        note_listener.get()(f"note: {line}")
+
+    def fail(self, error: Exception) -> None:
+        self.run = replace(self.run, error=describe(error))
+        try:
+            self.save()
+        except (InputError, OSError):  # The disk may be full. The first error is the one to tell.
+            return
+
+
+def _run(plan: Plan, record: _Record, cluster: Cluster | None) -> Result:
+    roles, keys = plan.graph.roles, {}
+    for line in plan.graph.notes:
+        record.note(line)
+    for step, ran in zip(plan.steps, run_steps(plan.steps, plan.workspace, plan.force, cluster), strict=True):
+        keys[ran.name], motion = ran.key, roles["motion"]
+        finished = {role: made.step for role, made in roles.items() if made.step in keys}
+        record.run = replace(record.run, stages=(*record.run.stages, ran), roles=finished)
+        for line in _notes(step, plan.workspace, keys):
+            if line not in record.run.notes:
+                record.note(line)
+        if step.name == motion.step:
+            confidence, doubts = (motion.part(name).read(plan.workspace, keys) for name in ("confidence", "doubts"))
+            mean = float(confidence.mean()) if confidence.size else None
+            record.run = replace(record.run, confidence=mean, doubts=doubts)
+        if not ran.cached:
+            record.save()
+
+    if roles["file"].step in keys:
+        with this_machine:
+            result = deliver(plan, replace(record.run, error=None))
+    else:
+        record.note(f"stopped after {plan.until}; to go on: {_resuming(plan, record.run, cluster)}")
+        result = Result(replace(record.run, error=None))
+    record.run = result.run
+    record.save()
+    publish_run(result)
+    return result
+
+
+def _notes(step: Step, workspace: Workspace, keys: dict[str, str]) -> list[str]:
+    made = Made(step.name, step.stage.makes)
+    if step.stage.name == "ingest":
+        return [f"{step.about}: {line}" for line in made.part("rig").read(workspace, keys).notes]
+    if all(field.name != "notes" for field in fields(artifact_type(made.kind))):
+        return []
+    whose = f"{step.about}: " if step.name.startswith("view ") else ""
+    return [whose + line for line in made.part("notes").read(workspace, keys)]
+
+
+def _resuming(plan: Plan, run: Run, cluster: Cluster | None) -> str:
+    done = {stage.name for stage in run.stages}
+    words = ["rotorig", "rerun", run.name, f"--workspace={plan.workspace}"]
+    words += [f"--force={name}" for name in plan.force if name not in done]
+    words += [f"--until={plan.until}"] if plan.until and plan.until not in done else []
+    return command_line(*words, *([f"--cluster={cluster.address}"] if cluster else []))
