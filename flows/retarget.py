@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..formats.outputs import check_ending
+from ..formats.rigs import read_any_rig, rig_files
 from ..schemas.errors import InputError
 from ..schemas.pairs import Pair
 from ..schemas.settings import Settings
@@ -46,20 +47,20 @@ def retarget(
     check_ending(output, target)
     if saved and saved[0].suffix.lower() != ".json":
         raise InputError(f"{saved[0]}: the name of a pairs file must end in .json")
-    check_targets([output, *saved], [source, target, *example_files, *pairs_files])
+    parts = [file for rig in (source, target, *example_files) for file in rig_files(rig, settings.ingest)]
+    check_targets([output, *saved], [*parts, *pairs_files])
 
     # Imported late, so that --help and a wrong path are answered at once.
     import numpy as np
 
     from ..formats.pairs import pairs_json
-    from ..formats.rigs import read_any_rig
     from ..stages.convert import convert
     from ..stages.export import finish
     from ..stages.ingest.anatomy import analyse
     from ..stages.refine.transfer import Figure, carry, choose_pairs
     from ..stages.refine.transfer.stages import pair_bones, with_examples
 
-    source_rig, target_rig = read_any_rig(source), read_any_rig(target)
+    source_rig, target_rig = read_any_rig(source, settings.ingest), read_any_rig(target, settings.ingest)
     take = _choose_clip(source_rig.clips, clip, source)
     if outside := [frame for frame in keyframes if not 0 <= frame < len(take.seconds)]:
         raise InputError(f"{source}: it has no keyframe {outside[0]}; its frames are 0 to {len(take.seconds) - 1}")

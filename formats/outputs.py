@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..schemas.errors import InputError
+from .blender import find_blender
 
 USD = (".usd", ".usda", ".usdc", ".usdz")
 ENDINGS = (".glb", ".gltf", ".bvh", ".fbx", *USD, ".vrm", ".vrma")
@@ -19,6 +20,8 @@ def check_ending(output: Path, rig: Path, clips: int = 1) -> None:
         raise InputError(f"{output}: the output's name must end in {', '.join(ENDINGS[:-1])} or {ENDINGS[-1]}")
     if ending in ONE_CLIP and clips > 1:
         raise InputError(f"{output}: a {ending} file holds one clip, and there are {clips}; write a .glb instead")
+    if ending == ".fbx":
+        find_blender(output)
     if ending in USD and not find_spec("pxr"):
         raise InputError(
             f"{output}: writing USD needs usd-core; install rotorig's usd extra, or `pip install usd-core`"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from jaxtyping import Bool
-from pxr import Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, UsdUtils, Vt
+from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, UsdUtils, Vt
 
 from ..kinematics.rotations import unit
 from ..kinematics.skeleton import compose
@@ -25,6 +25,10 @@ def to_usd(rig: Rig, clips: Sequence[Clip], keys: Sequence[Bool[np.ndarray, "fra
     root = UsdSkel.Root.Define(stage, ROOT).GetPrim()
     stage.SetDefaultPrim(root)
     UsdGeom.SetStageUpAxis(stage, UsdGeom.Tokens.y)
+    if rig.up != "y":
+        UsdGeom.Xformable(root).AddTransformOp().Set(
+            Gf.Matrix4d(1).SetRotate(Gf.Matrix3d(rig.R_level_world.T.tolist()))
+        )
     UsdGeom.SetStageMetersPerUnit(stage, 1)
     stage.SetTimeCodesPerSecond(rate)
     stage.SetFramesPerSecond(rate)
@@ -92,7 +96,11 @@ def _add_material(stage: Usd.Stage) -> UsdShade.Material:
 
 
 def _add_keys(
-    animation: UsdSkel.Animation, times: np.ndarray, translation: np.ndarray, rotation_xyzw: np.ndarray, scale: np.ndarray
+    animation: UsdSkel.Animation,
+    times: np.ndarray,
+    translation: np.ndarray,
+    rotation_xyzw: np.ndarray,
+    scale: np.ndarray,
 ) -> None:
     for attribute, kind, values in (
         (animation.CreateTranslationsAttr(), Vt.Vec3fArray, translation),

@@ -65,4 +65,6 @@ def one_skeleton(rig: Rig) -> Joints:
     bind[:, 3] = 0, 0, 0, 1
     laid = placing[skin.bindings[:, 0], :3]
     points = np.einsum("pab,pb->pa", laid[..., :3], skin.positions) + laid[..., 3]
-    return Joints(np.array(nodes), np.arange(len(nodes)) >= count, np.array(parents), size[nodes], bind, of_binding, points)
+    return Joints(
+        np.array(nodes), np.arange(len(nodes)) >= count, np.array(parents), size[nodes], bind, of_binding, points
+    )

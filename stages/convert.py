@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..formats.bvh import to_bvh
+from ..formats.fbx_writer import to_fbx
 from ..formats.gltf.writer import checked, to_gltf, with_clips
 from ..formats.outputs import ENDINGS, ONE_CLIP, USD
 from ..formats.thinning import choose_keys
@@ -30,8 +31,6 @@ def _content(rig: Rig, ending: str, exports: tuple[Export, ...]) -> bytes:
     if ending == ".vrma":
         return to_vrma(rig, clips[0], exports[0].tolerance)
     if ending == ".fbx":
-        from ..formats.fbx import to_fbx
-
         return to_fbx(rig, clips)
     keys = [choose_keys(rig, export.clip, export.tolerance, whole_poses=ending in USD) for export in exports]
     if ending in USD:

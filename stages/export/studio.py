@@ -32,7 +32,7 @@ class Studio:
     """
 
     def __init__(self, character: Character, motion: Motion, width: int, height: int) -> None:
-        self.skeleton, self.skin, self.clip = character.rig.skeleton, character.rig.skin, motion.clip
+        self.skeleton, self.skin, self.clip = character.rig.skeleton, character.rig.light_skin, motion.clip
         self.T_body_world, self.width, self.height = np.linalg.inv(character.T_world_body), width, height
         self.R_camera_body = motion.R_camera_world @ nearest_rotation(character.T_world_body[:3, :3])
         rest = self.skin.vertices(self.T_body_world @ self.skeleton.world())

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from rotorig.flows.demo import ACTOR, CHARACTER, creature_glb, creature_rig, wal
 from rotorig.formats.bvh import to_bvh
 from rotorig.formats.bvh.text import CHANNELS, Bvh, Joint, parse, unparse
 from rotorig.formats.gltf import add_clip, parse_rig
+from rotorig.formats.gltf.document import Document
 from rotorig.formats.rigs import read_any_rig
+from rotorig.schemas.errors import InputError
 from rotorig.schemas.settings import load_settings
 
 QUICK = load_settings(assignments=["ingest.points=300"])
@@ -63,6 +66,25 @@ def test_printed_pairs_can_be_saved_and_give_the_same_result(here, capsys):
     assert Path("a.glb").read_bytes() == Path("b.glb").read_bytes()
 
 
+def test_the_export_settings_apply(here):
+    assignments = ["ingest.points=300", "export.fps=60", "export.clip_name=amble"]
+    (clip,) = read_any_rig(
+        retarget("source.glb", "target.glb", "a.gltf", settings=load_settings(None, assignments)).output
+    ).clips
+    assert clip.name == "amble" and np.allclose(np.diff(clip.seconds), 1 / 60, atol=1e-6)
+    retarget("source.glb", "a.gltf", "b.glb", settings=QUICK)
+    assert [clip.name for clip in read_any_rig(Path("b.glb")).clips] == ["amble", "walk"]
+
+
+def test_a_file_that_the_rig_refers_to_is_never_overwritten(here):
+    document = Document.parse(creature_glb())
+    document.json["buffers"][0]["uri"] = "data.glb"
+    Path("data.glb").write_bytes(document.binary)
+    Path("parts.gltf").write_text(json.dumps(document.json))
+    with pytest.raises(InputError, match="would overwrite"):
+        retarget("source.glb", "parts.gltf", "data.glb")
+
+
 def test_examples_come_from_other_files_and_stay_out_of_the_result(here):
     retarget("source.glb", "target.glb", "a.glb", pairs="thighs.json", settings=QUICK)
     retarget("source.glb", "target.glb", "b.glb", pairs="thighs.json", examples=["target.bvh"], settings=QUICK)
@@ -80,7 +102,9 @@ def test_examples_come_from_other_files_and_stay_out_of_the_result(here):
         ("source.glb target.glb -o target.glb", "would overwrite"),
         ("source.glb target.glb -o target.bvh --examples target.bvh", "would overwrite"),
         ("source.glb target.glb -o a.glb --pairs thighs.json --save-pairs thighs.json", "would overwrite"),
-        ("source.glb target.glb -o a.fbx", "must end in .glb or .bvh"),
+        ("source.glb target.glb -o a.obj", "must end in .glb, .gltf"),
+        ("source.glb target.glb -o a.vrma", "target.glb is none"),
+        ("source.glb target.glb -o a.glb --save-pairs p.txt", "must end in .json"),
         ("source.glb target.glb -o a.glb --keyframes 0 32", "no keyframe 32"),
         (
             "source.glb target.glb -o a.glb --pairs typo.json",

@@ -6,16 +6,19 @@ import av
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
 
 from rotorig.flows.demo import Build, creature_rig, walk
 from rotorig.schemas.footage import Footage
+from rotorig.schemas.frames import Spool
 from rotorig.schemas.motion import Motion, Overlay
 from rotorig.schemas.settings.export import ExportSettings
 from rotorig.schemas.settings.ingest import IngestSettings
 from rotorig.stages.export import export
 from rotorig.stages.export.camera import Camera
 from rotorig.stages.export.discs import draw_discs
-from rotorig.stages.export.studio import follow
+from rotorig.stages.export.preview import preview_frames
+from rotorig.stages.export.studio import Studio, follow
 from rotorig.stages.ingest.anatomy import analyse
 
 FROM_ITS_RIGHT = np.array([[0, 0, 1], [0, -1, 0], [1, 0, 0.0]])
@@ -56,6 +59,37 @@ def test_the_preview_has_three_panels_at_the_true_times(seconds):
         rows, columns = np.nonzero(character[..., 2] - character[..., 0] > 40)  # its blue coat
         assert columns.min() > 10 and columns.max() < 390 and np.ptp(columns) > 200
         assert columns[rows.argmin()] > 200  # its ears are to the right
+
+
+def test_the_studio_shows_the_same_whichever_axis_is_up():
+    character, motion, _, _ = inputs([0, 0.04])
+    turn, T = Rotation.from_rotvec([np.pi / 2, 0, 0]), np.eye(4)
+    T[:3, :3], top = turn.as_matrix(), character.rig.skeleton.parents < 0
+
+    def laid_down(pose):
+        translation, rotation = pose.translation.copy(), pose.rotation_xyzw.copy()
+        translation[..., top, :] = translation[..., top, :] @ T[:3, :3].T
+        rotation[..., top, :] = (turn * Rotation.from_quat(rotation[..., top, :])).as_quat()
+        return replace(pose, translation=translation, rotation_xyzw=rotation)
+
+    rig = replace(character.rig, skeleton=laid_down(character.rig.skeleton), up="z")
+    other = replace(character, rig=rig, T_world_body=T @ character.T_world_body)
+    turned = replace(motion, clip=laid_down(motion.clip), R_camera_world=motion.R_camera_world @ T[:3, :3].T)
+    upright, lying = (Studio(*pair, 96, 64).picture(1).astype(int) for pair in ((character, motion), (other, turned)))
+    assert upright.std() > 10 and np.abs(upright - lying).mean() < 0.5
+
+
+def test_the_preview_takes_one_frame_of_the_footage_at_a_time():
+    character, motion, footage, overlay = inputs([0, 0.04, 0.08])
+    taken = []
+
+    class Watched(Spool):
+        def __getitem__(self, frame):
+            taken.append(frame)
+            return super().__getitem__(frame)
+
+    pictures = preview_frames(character, motion, replace(footage, frames=Watched.of(footage.frames)), overlay)
+    assert [list(taken) for _ in pictures] == [[0], [0, 1], [0, 1, 2]]
 
 
 def test_near_discs_hide_far_ones_in_any_order():
