@@ -85,6 +85,8 @@ class Rig:
     """Whether the reader has settled `up` already."""
     facing: str | None = None
     """Which of AXES the character looks along, where its format lays that down."""
+    simulated: tuple[int, ...] = ()
+    """The nodes that the player's own physics moves, such as a VRM's hair. They are not fitted."""
     simplified: Skin | None = None
     """Ingest's stand-in for a skin of many faces."""
     notes: tuple[str, ...] = ()

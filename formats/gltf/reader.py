@@ -14,14 +14,13 @@ from .draco import DRACO, decompress
 from .embed import embed
 from .meshes import read_skin
 from .nodes import read_skeleton
+from .vrm import spring_nodes, stated_facing
 
 SUPPORTED = (
     *(DRACO, "KHR_mesh_quantization"),
     *("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_punctual", "VRM"),
 )
 """How the names of required extensions may begin: we read these, or they leave the geometry alone."""
-FRONTS = {"VRM": "-z", "VRMC_vrm": "z"}
-"""Where VRM 0 and VRM 1 have an avatar look."""
 
 
 def read_glb(path: Path, allowed_folder: str | None = None) -> bytes:
@@ -49,13 +48,19 @@ def parse_rig(glb: bytes, name: str = "the rig") -> Rig:
         decompress(document)
         skin, unweighted = read_skin(document, skeleton)
         _require_surface(skeleton, skin)
-        facing = next((axis for key, axis in FRONTS.items() if key in document.json.get("extensions", {})), None)
         note = (
             f"{unweighted:,} of its {len(skin.weights):,} vertices have weights that are zero or NaN, and players lose"
             " or strand them; paint them, or set ingest.mend_weights=true to give them their neighbours'"
         )
-        clips, content = read_clips(document, skeleton), np.frombuffer(glb, np.uint8)
-        return Rig(skeleton, skin, clips, content, facing=facing, notes=(note,) if unweighted else ())
+        return Rig(
+            skeleton,
+            skin,
+            read_clips(document, skeleton),
+            np.frombuffer(glb, np.uint8),
+            facing=stated_facing(document),
+            simulated=spring_nodes(document, skeleton),
+            notes=(note,) if unweighted else (),
+        )
 
 
 def _require_surface(skeleton: Skeleton, skin: Skin) -> None:

@@ -1,4 +1,4 @@
-"""RigNet's lines, in any order: `joints NAME X Y Z`, `root NAME`, `hier PARENT CHILD`, `skin VERTEX NAME WEIGHT ...`."""
+"""A RigNet rig's lines, which may come in any order."""
 
 from dataclasses import dataclass, field
 from difflib import get_close_matches

@@ -1,31 +1,46 @@
 """Works out a rig's body from its geometry. Bone names play no part."""
 
-import numpy as np
-from jaxtyping import Float
+from dataclasses import replace
 
-from ...kinematics.rotations import about, nearest_rotation
+import numpy as np
+
+from ...kinematics.rotations import nearest_rotation
 from ...kinematics.skeleton import descendants
 from ...schemas.body import Body
 from ...schemas.character import Character
 from ...schemas.rig import Rig
 from ...schemas.settings.ingest import IngestSettings
 from .bones import choose_bones
+from .frame import body_frame
+from .light import MAX_FACES, simplify
 from .limbs import bone_tips, consistent_mirror, number_limbs, sole_vertices
 from .neutral import arms_down, symmetric_pose
-from .samples import Samples, sample_skin, vertex_node_weights
+from .samples import sample_skin, vertex_node_weights
 from .surface import even_surface, strongest
-from .symmetry import bind_pose, faces_backwards, is_upright, mirror_bones, symmetry_plane
+from .symmetry import is_upright, mirror_bones
+
+MAX_ANALYSED_FACES = 60_000
+"""A skin with more is analysed by way of its light one."""
 
 
 def analyse(rig: Rig, settings: IngestSettings) -> Character:
+    if len(rig.skin.faces) > MAX_FACES:
+        rig = replace(rig, simplified=simplify(rig.skin, rig.skin.vertices(rig.skeleton.world())))
+    skin = rig.skin if len(rig.skin.faces) <= MAX_ANALYSED_FACES else rig.light_skin
+    character = _character(replace(rig, skin=skin), settings)
+    return replace(character, rig=replace(character.rig, skin=rig.skin))
+
+
+def _character(rig: Rig, settings: IngestSettings) -> Character:
     rest = rig.skeleton.world()
-    rest_vertices = rig.skin.vertices(rest)
-    samples = sample_skin(rig, rest_vertices, settings.points)
-    symmetric, T_world_body = _most_symmetric(rig, rest, samples, float(np.ptp(rest_vertices, axis=0).max()))
+    samples = sample_skin(rig, rig.skin.vertices(rest), settings.points)
+    symmetric, T_world_body, up = body_frame(rig, samples, settings)
+    if up != rig.up and settings.up == "auto":
+        rig = replace(rig, notes=(*rig.notes, f"its {up} axis is taken to be up; if that is wrong, set ingest.up"))
     rest, symmetric = (np.linalg.inv(T_world_body) @ world for world in (rest, symmetric))
 
     points = samples.from_vertices @ rig.skin.vertices(symmetric)
-    bones = choose_bones(rig.skeleton, symmetric[:, :3, 3], points, samples.node_weights, settings.smallest_part)
+    bones = choose_bones(rig, symmetric[:, :3, 3], points, samples.node_weights, settings.smallest_part)
     node_to_bone = (bones.carrier[:, None] == np.arange(len(bones.node))).astype(float)
     weights = samples.node_weights @ node_to_bone
     branch_weights = weights @ descendants(bones.parents).T
@@ -66,22 +81,4 @@ def analyse(rig: Rig, settings: IngestSettings) -> Character:
         vertices[soles],
         *strongest(vertex_weights[soles]),
     )
-    return Character(rig, body, T_world_body, T_world_body @ neutral, bones.node, bones.carrier)
-
-
-def _most_symmetric(
-    rig: Rig, rest: Float[np.ndarray, "node 4 4"], samples: Samples, size: float
-) -> tuple[Float[np.ndarray, "node 4 4"], Float[np.ndarray, "4 4"]]:
-    """The rest pose or, where it is clearly more symmetric, the bind pose; and the body's axes in it."""
-    poses = [rest, bind_pose(rig, rest)]
-    clouds = [samples.from_vertices @ rig.skin.vertices(pose) for pose in poses]
-    planes = [symmetry_plane(cloud) for cloud in clouds]
-    best = int(planes[1][1] < 0.9 * planes[0][1])
-    heading, points = planes[best][0], clouds[best]
-    if faces_backwards(points @ about(1, heading), by_convention=abs(heading) < 0.1):
-        heading += np.pi
-    T_world_body = np.eye(4)
-    T_world_body[:3, :3] = size * about(1, heading)
-    T_world_body[:3, 3] = points.mean(0)
-    T_world_body[1, 3] = rig.skin.vertices(rest)[:, 1].min()
-    return poses[best], T_world_body
+    return Character(replace(rig, up=up), body, T_world_body, T_world_body @ neutral, bones.node, bones.carrier)

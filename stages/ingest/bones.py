@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
+from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from ...kinematics.rotations import MIRROR_POINT
 from ...kinematics.skeleton import descendants
 from ...schemas.character import GROUND, STILL
-from ...schemas.rig import Skeleton
+from ...schemas.rig import Rig, Skeleton
+from .samples import strongest_column
 
 STRAY = 1e-3
 """A node that is the strongest on less than this share of the skin carries none: such weights are slips."""
@@ -26,17 +29,18 @@ class Bones:
 
 
 def choose_bones(
-    skeleton: Skeleton,
+    rig: Rig,
     origins: Float[np.ndarray, "node 3"],
     points: Float[np.ndarray, "sample 3"],
-    weights: Float[np.ndarray, "sample node"],
+    weights: sparse.csr_array,
     smallest_part: float,
 ) -> Bones:
-    """Positions are in body axes."""
-    owner = _owners(skeleton)
-    weights = weights @ np.eye(len(owner))[owner]
-    strongest = weights.argmax(1)
+    """Positions are in body axes. `weights` has a row for each of `points`, and a column for each node."""
+    skeleton, owner = rig.skeleton, _owners(rig)
+    weights = sparse.csr_array(weights @ sparse.eye_array(len(owner), format="csr")[owner])
+    strongest = strongest_column(weights)
     skinned = (np.bincount(strongest, minlength=len(owner)) > STRAY * len(points)) | (weights.mean(0) > 5 * STRAY)
+    skinned[np.bincount(strongest).argmax()] = True
     twin = _twins(skeleton, origins)
     skinned |= skinned[twin]
     parent, used = _link(
@@ -51,7 +55,7 @@ def choose_bones(
 
     shows = np.zeros(len(owner), bool)
     for node, branch in zip(order, below, strict=True):
-        held = weights[:, np.array(order)[branch]].sum(1)
+        held = weights @ np.isin(np.arange(len(owner)), np.array(order)[branch])
         reach = np.linalg.norm(points[held > 0.3] - origins[node], axis=1).max(initial=0)
         on_floor = points[held > 0.3, 1].min(initial=1) < 0.01 and reach > smallest_part / 2
         siblings = np.count_nonzero(used & (parent == parent[node]))
@@ -73,16 +77,17 @@ def choose_bones(
 def _twins(skeleton: Skeleton, origins: Float[np.ndarray, "node 3"]) -> Int[np.ndarray, "node"]:
     """The node at each one's mirrored place and depth in the tree, or itself: both sides must get the same bones."""
     depth = descendants(skeleton.parents).sum(0)
-    apart = np.linalg.norm(origins[:, None] - origins * MIRROR_POINT, axis=-1) + np.abs(depth[:, None] - depth)
+    apart = cdist(origins, origins * MIRROR_POINT)
+    apart += depth[:, None] != depth
     apart += skeleton.is_joint[:, None] != skeleton.is_joint
     return np.where((apart.min(1) < 0.01) & (np.abs(origins[:, 0]) > 0.005), apart.argmin(1), np.arange(len(depth)))
 
 
-def _owners(skeleton: Skeleton) -> Int[np.ndarray, "node"]:
-    """A rigid prop's node hands its skin to the joint above it."""
-    owner = np.arange(len(skeleton.parents))
+def _owners(rig: Rig) -> Int[np.ndarray, "node"]:
+    """A rigid prop's node, or a simulated one, hands its skin to the joint above it."""
+    skeleton, owner = rig.skeleton, np.arange(len(rig.skeleton.parents))
     for node, parent in enumerate(skeleton.parents):
-        if not skeleton.is_joint[node] and parent >= 0 and skeleton.is_joint[owner[parent]]:
+        if (not skeleton.is_joint[node] or node in rig.simulated) and parent >= 0 and skeleton.is_joint[owner[parent]]:
             owner[node] = owner[parent]
     return owner
 

@@ -17,7 +17,18 @@ class Samples:
     face: Int[np.ndarray, "sample"]
     from_vertices: sparse.csr_array
     """Takes values at the vertices to values at the samples."""
-    node_weights: Float[np.ndarray, "sample node"]
+    node_weights: sparse.csr_array
+    """A row for each sample, and a column for each node."""
+
+    @property
+    def strongest(self) -> Int[np.ndarray, "sample"]:
+        return strongest_column(self.node_weights)
+
+
+def strongest_column(weights: sparse.csr_array) -> Int[np.ndarray, "row"]:
+    """The first of equals, as numpy's argmax has it. No row may be empty."""
+    row = np.repeat(np.arange(len(weights.indptr) - 1), np.diff(weights.indptr))
+    return weights.indices[np.lexsort((weights.indices, -weights.data, row))[weights.indptr[:-1]]]
 
 
 def vertex_node_weights(rig: Rig) -> sparse.csr_array:
@@ -34,4 +45,4 @@ def sample_skin(rig: Rig, vertices: Float[np.ndarray, "vertex 3"], at_least: int
     shares = np.nan_to_num(trimesh.triangles.points_to_barycentric(mesh.triangles[face], points), nan=1 / 3)
     where = (np.repeat(np.arange(count), 3), rig.skin.faces[face].ravel())
     from_vertices = sparse.csr_array((shares.ravel(), where), (count, len(vertices)))
-    return Samples(face, from_vertices, sparse.csr_array(from_vertices @ vertex_node_weights(rig)).toarray())
+    return Samples(face, from_vertices, sparse.csr_array(from_vertices @ vertex_node_weights(rig)))

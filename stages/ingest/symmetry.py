@@ -1,7 +1,7 @@
-"""Finds a character's plane of symmetry, the way it faces, and each bone's mirror image."""
+"""Finds a character's plane of symmetry and each bone's mirror image."""
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
@@ -39,10 +39,10 @@ def bind_pose(rig: Rig, rest: Float[np.ndarray, "node 4 4"]) -> Float[np.ndarray
     return world
 
 
-def symmetry_plane(points: Float[np.ndarray, "point 3"]) -> tuple[float, float]:
+def symmetry_plane(points: Float[np.ndarray, "point 3"], probe_count: int = 600) -> tuple[float, float]:
     """The heading, within a half turn, about which the points are most nearly symmetric, and the distance left."""
     centred = points - points.mean(0)
-    tree, probes = KDTree(centred), centred[:600]
+    tree, probes = KDTree(centred), centred[:probe_count]
 
     def asymmetry(heading: float) -> float:
         across = about(1, heading)[:, 0]
@@ -54,22 +54,13 @@ def symmetry_plane(points: Float[np.ndarray, "point 3"]) -> tuple[float, float]:
     return float(best), asymmetry(best)
 
 
-def faces_backwards(points: Float[np.ndarray, "point 3"], by_convention: bool) -> bool:
-    """Whether the front is at -z. Toes point forwards, and heads are high and bulky where tails are low and thin."""
-    if not np.ptp(points[:, 1:], axis=0).all():
-        return False
-    height = (points[:, 1] - points[:, 1].min()) / np.ptp(points[:, 1])
-    if is_upright(points):
-        feet, ankles = points[height < 0.03, 2], points[(height > 0.06) & (height < 0.1), 2]
-        has_toes = len(ankles) and np.ptp(feet) > 1.5 * np.ptp(ankles)
-        evidence = (feet.mean() - ankles.mean()) / (0.01 * np.ptp(points[:, 1])) if has_toes else 0
-    else:
-        along = (points[:, 2] - points[:, 2].min()) / np.ptp(points[:, 2])
-        front, back = along > 0.8, along < 0.2
-        bulk = np.log(np.ptp(points[front, 0]) + 1e-9) - np.log(np.ptp(points[back, 0]) + 1e-9)
-        evidence = 3 * (height[front].max() - height[back].max()) + np.clip(bulk, -0.5, 0.5)
-    # glTF asks for characters that face +z, so only strong evidence overrules that.
-    return bool(evidence < (-0.75 if by_convention else 0))
+def on_paired_part(points: Float[np.ndarray, "point 3"], node: np.ndarray) -> Bool[np.ndarray, "point"]:
+    """Whether a point's node has its skin beside the plane x = 0, and another's is the mirror image of that."""
+    _, part, counts = np.unique(node, return_inverse=True, return_counts=True)
+    centres = np.stack([np.bincount(part, along) for along in points.T], 1) / counts[:, None]
+    gap = KDTree(centres).query(centres * MIRROR_POINT)[0]
+    aside = np.abs(centres[:, 0])
+    return ((aside > 0.015) & (gap < np.minimum(aside, 0.06)))[part]
 
 
 def is_upright(points: Float[np.ndarray, "point 3"]) -> bool:

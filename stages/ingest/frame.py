@@ -1,0 +1,54 @@
+"""The body's axes in the rig's world: which way is up, and which way it faces."""
+
+import numpy as np
+from jaxtyping import Float
+
+from ...kinematics.rotations import about
+from ...schemas.rig import AXES, Rig, levelling
+from ...schemas.settings.ingest import IngestSettings
+from .facing import faces_backwards
+from .samples import Samples
+from .symmetry import bind_pose, symmetry_plane
+from .up import find_up
+
+
+def body_frame(
+    rig: Rig, samples: Samples, settings: IngestSettings
+) -> tuple[Float[np.ndarray, "node 4 4"], Float[np.ndarray, "4 4"], str]:
+    """The rest pose or, where it is clearly more symmetric, the bind pose; T_world_body in it; and the up axis."""
+    rest = rig.skeleton.world()
+    poses = [rest, bind_pose(rig, rest)]
+    clouds = [samples.from_vertices @ rig.skin.vertices(pose) for pose in poses]
+    facing = rig.facing if settings.facing == "auto" else settings.facing
+    if rig.up_is_known:
+        up = rig.up
+    else:
+        up = find_up(clouds, samples.strongest, facing) if settings.up == "auto" else settings.up
+
+    level = levelling(up)
+    planes = [symmetry_plane(cloud @ level.T) for cloud in clouds]
+    best = int(planes[1][1] < 0.9 * planes[0][1])
+    points, vertices = clouds[best] @ level.T, rig.skin.vertices(rest) @ level.T
+    if facing and facing[-1] != up[-1]:
+        heading = _nearest_heading(planes[best][0], level @ AXES[facing])
+    else:
+        heading = _found_heading(rig, samples, poses[best], level, planes[best][0])
+    middle = points.mean(0)
+    T_world_body = np.eye(4)
+    T_world_body[:3, :3] = np.ptp(vertices, axis=0).max() * level.T @ about(1, heading)
+    T_world_body[:3, 3] = level.T @ [middle[0], vertices[:, 1].min(), middle[2]]
+    return poses[best], T_world_body, up
+
+
+def _nearest_heading(of_plane: float, front: Float[np.ndarray, "3"]) -> float:
+    """Along the plane of symmetry, unless the stated `front` is nowhere near it."""
+    agreement = about(1, of_plane)[:, 2] @ front
+    return of_plane + np.pi * (agreement < 0) if abs(agreement) > 0.7 else float(np.arctan2(front[0], front[2]))
+
+
+def _found_heading(rig: Rig, samples: Samples, pose: np.ndarray, level: np.ndarray, of_plane: float) -> float:
+    axes, skin = level.T @ about(1, of_plane), rig.skin
+    vertices, vertex_node = skin.vertices(pose) @ axes, skin.binding_node[skin.bindings[:, 0]]
+    points, origins = samples.from_vertices @ vertices, pose[:, :3, 3] @ axes
+    backwards = faces_backwards(points, samples.strongest, origins, vertices, vertex_node, abs(of_plane) < 0.1)
+    return of_plane + np.pi * backwards
