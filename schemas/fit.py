@@ -47,3 +47,5 @@ class Fit:
     loss_names: tuple[str, ...]
     losses: Float[np.ndarray, "iteration loss"]
     views: tuple[FittedView, ...] = ()
+    depth_seen: float = 0.0
+    """How much of a movement towards the main camera the views show, from 0 to 1."""

@@ -48,7 +48,7 @@ class Hints(Section):
     contact: tuple[Contact, ...] = ()
 
     def for_fit(self) -> "Hints | None":
-        return Hints(pin=self.pin, swap=self.swap, lock=self.lock) if self.pin or self.swap or self.lock else None
+        return Hints(pin=self.pin, swap=self.swap) if self.pin or self.swap else None
 
     def for_refine(self) -> "Hints | None":
         return Hints(lock=self.lock, contact=self.contact) if self.lock or self.contact else None

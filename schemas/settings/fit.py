@@ -30,14 +30,14 @@ class SearchSettings(Section):
     """The weight of covering the mask's outline."""
     outside: float = Field(default=15, ge=0)
     """The weight of staying inside the mask."""
+    views: float = Field(default=1, ge=0)
+    """The weight of both in another view that agrees fully with the video."""
     strangeness: float = Field(default=0.3, ge=0)
     """How little a limb gains by covering something that looks like the trunk or tail."""
     matches: float = Field(default=55, ge=0)
     """The weight of the 2D-3D matches."""
     features: float = Field(default=60, ge=0)
     """The weight of image features being like those of the point in front."""
-    colour: float = Field(default=30, ge=0)
-    """The weight of each point keeping its colour."""
     flow: float = Field(default=40, ge=0)
     """The weight of visible points following the optical flow."""
     posture: float = Field(default=0.35, gt=0)
@@ -65,6 +65,8 @@ class LossWeights(Section):
     """Rendered alpha against the mask."""
     keypoints: float = Field(default=0.002, ge=0)
     """For each pixel between a patch and the point that it matched."""
+    views: float = Field(default=0.25, ge=0)
+    """Colour and mask in each other view."""
     smoothness: float = Field(default=0.01, ge=0)
     """Angular velocity and acceleration."""
     twist: float = Field(default=0.01, ge=0)

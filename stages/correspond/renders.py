@@ -24,7 +24,7 @@ class Render:
 
 
 def render_views(character: Character) -> list[Render]:
-    skin, surface = character.rig.skin, character.body.surface
+    skin, surface = character.rig.light_skin, character.body.surface
     vertices = skin.vertices(np.linalg.inv(character.T_world_body) @ character.neutral)
     centre = (surface.points.min(0) + surface.points.max(0)) / 2
     focal = 0.42 * SIDE * DISTANCE / np.linalg.norm(surface.points - centre, axis=1).max()

@@ -1,30 +1,25 @@
 """The fit stage: the camera, the subject's build and its motion."""
 
 import numpy as np
-import torch
 
-from ...schemas.body import TRUNK
 from ...schemas.character import Character
 from ...schemas.correspondence import Correspondence
 from ...schemas.fit import Fit, Morphology
 from ...schemas.footage import Footage, Masks
 from ...schemas.hints import Corrections
-from ...schemas.motion import Overlay
 from ...schemas.settings.fit import FitSettings, LossWeights
 from ...schemas.views import Views
 from .assessment import confidence, read_signs
-from .descent.schedule import descend
-from .descent.targets import filmed_colours, make_targets
 from .doubts import doubts
 from .kernels.data import HEADING
-from .search.plan import search
+from .overlay import overlay
+from .search.plan import search, swapped
 from .search.setup import Attempt, Setup
 from .search.starts import nearest_render
-from .solution import Solution
-from .steadying import Lens
 from .travel import on_the_floor
-
-TRUNK_COLOUR, LEFT_COLOUR, RIGHT_COLOUR = (0.9, 0.85, 0.6), (0.95, 0.3, 0.2), (0.2, 0.45, 0.95)
+from .views.cameras import Panel, Witness
+from .views.outcome import Angle, angles, depth_seen, fitted_view, ignored
+from .views.plan import register, search_views
 
 
 def fit(
@@ -36,52 +31,61 @@ def fit(
     corrections: Corrections | None,
     settings: FitSettings,
 ) -> Fit:
-    return finish(footage, masks, correspondence, *start(footage, masks, character, correspondence, settings), settings)
+    setup = Setup(footage, masks, character, correspondence, corrections, settings)
+    attempt, others = with_views(setup, start(setup, settings), views, settings)
+    if corrections and corrections.swapped.any():
+        attempt = swapped(setup, attempt, corrections.swapped)
+    return finish(footage, masks, correspondence, setup, attempt, others, settings)
 
 
-def start(
-    footage: Footage, masks: Masks, character: Character, found: Correspondence, settings: FitSettings
-) -> tuple[Setup, Attempt]:
-    setup = Setup(footage, masks, character, found, settings)
+def start(setup: Setup, settings: FitSettings) -> Attempt:
     if settings.search.enabled:
-        return setup, search(setup, settings.seed)
-    return setup, setup.attempt(nearest_render(setup.problem, setup.matcher))
+        return search(setup, settings.seed)
+    return setup.attempt(nearest_render(setup.problem, setup.matcher))
+
+
+def with_views(
+    setup: Setup, attempt: Attempt, views: Views | None, settings: FitSettings
+) -> tuple[Attempt, list[Angle]]:
+    if not views or not views.views:
+        return attempt, []
+    panel = Panel(setup, [Witness.of(view, setup) for view in views.views])
+    joint = search_views(panel, attempt, settings.seed) if settings.search.enabled else register(panel, attempt)
+    return joint.attempt, angles(panel, joint)
 
 
 def finish(
-    footage: Footage, masks: Masks, found: Correspondence, setup: Setup, attempt: Attempt, settings: FitSettings
+    footage: Footage,
+    masks: Masks,
+    found: Correspondence,
+    setup: Setup,
+    attempt: Attempt,
+    others: list[Angle],
+    settings: FitSettings,
 ) -> Fit:
-    solution, device = setup.solution(attempt), torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    colours = setup.body.surface.colours
-    if settings.search.enabled:
-        colours = filmed_colours(footage, masks, solution, setup.lens.K)
-    targets = make_targets(footage, masks, found, setup.lens.K, settings.resolution, device)
-    solution, losses = descend(solution, footage.seconds, colours, targets, settings)
+    solution, losses = setup.solution(attempt), np.zeros((0, len(LossWeights.model_fields)), np.float32)
+    if settings.iterations:
+        from .descent import descend_from  # late, as the search needs no torch
 
+        solution, losses = descend_from(solution, footage, masks, found, setup.lens.K, others, settings)
     # The descent's offsets close gaps that are the best sign of a wrong pose, so the search's own fit is judged.
     judged = attempt if settings.search.enabled else setup.updated(attempt, solution)
     signs = read_signs(setup.body, judged)
     trust = confidence(setup.body, judged, signs)
-    solution, travel_seen = on_the_floor(solution, attempt.poses[:, HEADING], setup.lens, found.background)
+    fixed, travel_seen = on_the_floor(solution, attempt.poses[:, HEADING], setup.lens, found.background)
     return Fit(
         footage.seconds,
-        solution.poses,
+        fixed.poses,
         travel_seen,
-        Morphology(solution.body.joints, solution.body.surface.points),
-        solution.T_camera_world,
+        Morphology(fixed.body.joints, fixed.body.surface.points),
+        fixed.T_camera_world,
         setup.lens.K,
-        _overlay(solution, setup.lens),
+        overlay(solution, setup.lens.K),
         signs.seen,
         trust,
-        doubts(masks.subject, signs.unexplained, trust),
+        doubts(masks.subject, signs.unexplained, trust) + ignored(others),
         tuple(LossWeights.model_fields),
         losses,
+        tuple(fitted_view(angle, solution) for angle in others),
+        depth_seen(others, len(footage.seconds)),
     )
-
-
-def _overlay(solution: Solution, lens: Lens) -> Overlay:
-    body, (pixels, depths) = solution.body, solution.project(lens.K)
-    side = np.where(body.tips[body.surface.bones[:, :1], 0] > 0, LEFT_COLOUR, RIGHT_COLOUR)
-    colours = np.where(body.point_limb[:, None] == TRUNK, TRUNK_COLOUR, side)
-    radii = 0.65 * body.surface.spacing * lens.focal / depths
-    return Overlay(*(values.astype(np.float32) for values in (pixels, depths, radii, colours)))

@@ -7,6 +7,9 @@ from jaxtyping import Float
 
 from ...schemas.body import Body, Poses
 
+AT_ONCE = 64
+"""Frames."""
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -19,7 +22,14 @@ class Solution:
         self, K: Float[np.ndarray, "3 3"]
     ) -> tuple[Float[np.ndarray, "frame point xy"], Float[np.ndarray, "frame point"]]:
         """The surface points' pixels and depths."""
-        T = self.T_camera_world
-        points = self.body.points(self.poses) @ T[:, :3, :3].swapaxes(1, 2) + T[:, None, :3, 3]
-        depths = np.maximum(points[..., 2], 0.05)
-        return points[..., :2] / depths[..., None] * K[0, 0] + K[:2, 2], depths
+        pixels, depths = (np.zeros((len(self.poses.root), len(self.body.point_limb), n), np.float32) for n in (2, 1))
+        for first in range(0, len(pixels), AT_ONCE):
+            some = slice(first, first + AT_ONCE)
+            T, points = (
+                self.T_camera_world[some],
+                self.body.points(Poses(self.poses.rotvecs[some], self.poses.root[some])),
+            )
+            points = points @ T[:, :3, :3].swapaxes(1, 2) + T[:, None, :3, 3]
+            depths[some] = np.maximum(points[..., 2:], 0.05)
+            pixels[some] = points[..., :2] / depths[some] * K[0, 0] + K[:2, 2]
+        return pixels, depths[..., 0]

@@ -28,7 +28,7 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
     reshaped = body.reshaped(fit.morphology.joints, fit.morphology.points)
     filmed = echoed(body, fit.poses, seconds, fit.seen) if settings.echo else fit.poses
     if settings.calm:
-        filmed = flattened(body, calmed(body, filmed, seconds, fit.seen), fit.T_camera_world[:, :3, :3])
+        filmed = flattened(body, calmed(body, filmed, seconds, fit.seen), fit.T_camera_world[:, :3, :3], fit.depth_seen)
     poses = without_build(body, filmed, settings.own_posture)
     poses = on_own_legs(
         body, levelled(body, poses, seconds) if settings.plant_feet else poses, reshaped, filmed, seconds

@@ -44,12 +44,12 @@ def calmed(
     return Poses(rotvecs, low_pass(poses.root, cutoff))
 
 
-def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame 3 3"]) -> Poses:
+def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame 3 3"], depth_seen: float) -> Poses:
     """From the side, swaying towards the camera hardly shows, so much of what the fit has of it is error."""
     if not len(body.legs):
         return poses
     heading, rotvecs = about(1, headings(poses)), poses.rotvecs.copy()
-    side_on = np.mean((R_camera_world @ heading)[:, 2, 0] ** 4)
+    side_on = (1 - depth_seen) * np.mean((R_camera_world @ heading)[:, 2, 0] ** 4)
     rotvecs[:, 0] = log(heading.swapaxes(1, 2) @ exp(rotvecs[:, 0]))
     sways = (body.limb == TRUNK) | np.isin(body.limb, body.legs)
     rotvecs[..., 1:] -= DOUBTED * side_on * sways[:, None] * (rotvecs - rotvecs.mean(0))[..., 1:]

@@ -1,1 +1,28 @@
 """MorphGS: reshapes, poses and renders the character until it explains the footage."""
+
+import numpy as np
+import torch
+from jaxtyping import Float
+
+from ....schemas.correspondence import Correspondence
+from ....schemas.footage import Footage, Masks
+from ....schemas.settings.fit import FitSettings
+from ..solution import Solution
+from ..views.outcome import Angle
+from .schedule import descend
+from .targets import filmed_colours, make_targets
+
+
+def descend_from(
+    start: Solution,
+    footage: Footage,
+    masks: Masks,
+    found: Correspondence,
+    K: Float[np.ndarray, "3 3"],
+    others: list[Angle],
+    settings: FitSettings,
+) -> tuple[Solution, Float[np.ndarray, "iteration loss"]]:
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    colours = filmed_colours(footage, masks, start, K) if settings.search.enabled else start.body.surface.colours
+    targets = make_targets(footage, masks, found, start, K, others, settings.resolution, device)
+    return descend(start, footage.seconds, colours, targets, settings)

@@ -32,6 +32,23 @@ def mask_loss(
     return ((alpha - mask).square() * known).mean() / mask.mean().clamp_min(1e-3)
 
 
+def views_loss(
+    image: Float[Tensor, "shot h w 3"],
+    alpha: Float[Tensor, "shot h w"],
+    filmed: Float[Tensor, "shot h w 3"],
+    mask: Float[Tensor, "shot h w"],
+    known: Float[Tensor, "shot h w"],
+    weights: Float[Tensor, "shot"],
+) -> Tensor:
+    """The mean over shots of weight * (mask loss + L1 of the colours), each shot's colours brought to the same mean.
+
+    Another camera, or a generator, has an exposure of its own.
+    """
+    area, off = mask.sum((1, 2)).clamp_min(1), (image - filmed) * mask[..., None]
+    off = off - off.sum((1, 2), keepdim=True) / area[:, None, None, None] * mask[..., None]
+    return (weights * ((alpha - mask).square() * known + off.abs().mean(-1)).sum((1, 2)) / area).mean()
+
+
 def keypoint_loss(
     pixels: Float[Tensor, "frame match 2"],
     targets: Float[Tensor, "frame match 2"],

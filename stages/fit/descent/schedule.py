@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from ....kinematics.rotations import unit
@@ -30,7 +30,6 @@ class Scene(nn.Module):
         body = start.body
         self.morphology, self.network = Morphology(body), PoseNetwork(start.poses, seconds)
         self.skinning, self.splats = Skinning(body), Splats(body.surface, colours)
-        self.T_camera_world = nn.Buffer(torch.tensor(start.T_camera_world).float())
         self.directions = nn.Buffer(torch.tensor(unit(body.tips - body.joints)[1:]).float())
         self.steps = nn.Buffer(torch.tensor(np.maximum(np.diff(seconds) * 24, 0.2)).float())
 
@@ -48,25 +47,42 @@ class Scene(nn.Module):
         ]
         return [{"params": parameters, "phase": phase, "peak": rate} for phase, rate, parameters in table]
 
-    def forward(self, targets: Targets, frames: Tensor, backend: str) -> dict[str, Tensor]:
-        change, seen, T_camera_world = self.network(), targets[frames], self.T_camera_world[frames]
-        pose = self.network.start + change
-        means, turns = self.skinning(pose[frames], *self.morphology(), self.morphology.skin_weights)
+    def forward(self, targets: Targets, frames: Tensor, aside: Tensor, backend: str) -> dict[str, Tensor]:
+        """Renders these frames of the main footage and these shots of the views, all in one call."""
+        change, shots, main = self.network(), targets.shots[torch.cat([frames, aside])], slice(len(frames))
+        pose, layers = self.network.start + change, shots.layers / 255
+        rgb, mask, known = layers[..., :3], layers[..., 3], layers[..., 4]
+        means, turns = self.skinning(pose[shots.frames], *self.morphology(), self.morphology.skin_weights)
         gaussians = self.splats(means, turns, self.morphology.log_scale.exp())
-        image, alpha = render(gaussians, Cameras(T_camera_world, seen.K, *seen.mask.shape[:0:-1]), backend)  # pyright: ignore
-        matched = means.take_along_dim(seen.match_points[..., None], dim=1)
-        projected = (matched @ T_camera_world[:, :3, :3].mT + T_camera_world[:, None, :3, 3]) @ seen.K.mT
+        image, alpha = render(gaussians, Cameras(shots.T_camera_world, shots.K, *mask.shape[:0:-1]), backend)  # pyright: ignore
+        image = image + (1 - alpha[..., None]) * rgb
+
+        matched, T = (
+            means[main].take_along_dim(targets.match_points[frames, :, None], dim=1),
+            shots.T_camera_world[main],
+        )
+        projected = (matched @ T[:, :3, :3].mT + T[:, None, :3, 3]) @ shots.K[main].mT
         pixels = projected[..., :2] / projected[..., 2:].clamp_min(0.05)
+        views = [values[len(frames) :] for values in (image, alpha, rgb, mask, known, shots.weights)]
+        views_a_frame = len(targets.shots.frames) / len(pose) - 1
         return {
-            "rgb": losses.rgb_loss(image + (1 - alpha[..., None]) * seen.rgb, seen.rgb, seen.mask),
-            "mask": losses.mask_loss(alpha, seen.mask, seen.known),
-            "keypoints": losses.keypoint_loss(pixels, seen.match_pixels, seen.match_weights),
+            "rgb": losses.rgb_loss(image[main], rgb[main], mask[main]),
+            "mask": losses.mask_loss(alpha[main], mask[main], known[main]),
+            "keypoints": losses.keypoint_loss(pixels, targets.match_pixels[frames], targets.match_weights[frames]),
+            "views": views_a_frame * losses.views_loss(*views) if len(aside) else alpha.new_zeros(()),
             "smoothness": losses.smoothness_loss(pose[:, 1:], self.steps),
             "twist": losses.twist_loss(pose[:, 2:], self.directions),
             "rigidity": self.morphology.roughness(),
             "symmetry": self.morphology.asymmetry(),
             "anchor": change.square().sum((1, 2)).mean() + 10 * change[:, 0].square().sum(1).mean(),
         }
+
+
+def _batches(count: int, size: int, iterations: int) -> Int[Tensor, "iteration batch"]:
+    """Shuffled passes through `count` things."""
+    size = min(size, count)
+    passes = torch.rand(iterations * size // max(count, 1) + 1, count).argsort(1)
+    return passes.flatten()[: iterations * size].view(iterations, size)
 
 
 def descend(
@@ -77,11 +93,13 @@ def descend(
     settings: FitSettings,
 ) -> tuple[Solution, Float[np.ndarray, "iteration loss"]]:
     """The losses come in the order of `LossWeights`, unweighted."""
-    device, names = targets.rgb.device, list(LossWeights.model_fields)
+    device, names = targets.shots.layers.device, list(LossWeights.model_fields)
     with torch.random.fork_rng([]):
         torch.manual_seed(settings.seed)
         scene = Scene(start, seconds, colours).to(device)
-        batches = torch.rand(settings.iterations, len(seconds)).argsort(1)[:, : settings.batch].to(device)
+        batches = _batches(len(seconds), settings.batch, settings.iterations).to(device)
+        others = len(targets.shots.frames) - len(seconds)
+        asides = len(seconds) + _batches(others, settings.batch, settings.iterations).to(device)
     optimiser = torch.optim.Adam(scene.groups(settings), fused=True)
     weights = torch.tensor([getattr(settings.weights, name) for name in names], device=device)
     curves = torch.zeros(settings.iterations, len(names), device=device)
@@ -89,7 +107,7 @@ def descend(
         done = iteration / settings.iterations
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * (done >= PHASES[group["phase"]]) * min(1.0, 2.05 - 2 * done)
-        terms = scene(targets, batches[iteration], settings.renderer)
+        terms = scene(targets, batches[iteration], asides[iteration], settings.renderer)
         values = torch.stack([terms[name] for name in names])
         optimiser.zero_grad()
         (values @ weights).backward()

@@ -4,65 +4,88 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, UInt8
 from torch import Tensor
 
 from ....schemas.correspondence import Correspondence
 from ....schemas.footage import Footage, Masks
-from ....splatting.crops import follow
+from ....schemas.frames import Frames
+from ....splatting.crops import Crops, follow
 from ..solution import Solution
+from ..views.outcome import Angle
 
 CONFIDENT = 0.25
+MARGIN = 0.15
+
+
+@dataclass(frozen=True)
+class Shots:
+    frames: Int[Tensor, "shot"]
+    layers: UInt8[Tensor, "shot side side 5"]
+    """Red, green, blue, the mask, and whether the footage has the pixel and the frame has the subject."""
+    T_camera_world: Float[Tensor, "shot 4 4"]
+    K: Float[Tensor, "shot 3 3"]
+    weights: Float[Tensor, "shot"]
+
+    def __getitem__(self, shots: Int[Tensor, "batch"]) -> "Shots":
+        return Shots(*(values[shots] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class Targets:
-    rgb: Float[Tensor, "frame side side 3"]
-    mask: Float[Tensor, "frame side side"]
-    known: Float[Tensor, "frame side side"]
-    """0 past the footage's edge, and in a frame without the subject."""
-    K: Float[Tensor, "frame 3 3"]
+    shots: Shots
+    """The main footage's, and then those of the views."""
     match_points: Int[Tensor, "frame match"]
     match_pixels: Float[Tensor, "frame match 2"]
     match_weights: Float[Tensor, "frame match"]
 
-    def __getitem__(self, frames: Int[Tensor, "batch"]) -> "Targets":
-        return Targets(*(values[frames] for values in vars(self).values()))
-
 
 def make_targets(
-    footage: Footage, masks: Masks, found: Correspondence, K: np.ndarray, side: int, device: torch.device
+    footage: Footage,
+    masks: Masks,
+    found: Correspondence,
+    start: Solution,
+    K: np.ndarray,
+    others: list[Angle],
+    side: int,
+    device: torch.device,
 ) -> Targets:
-    crops, frames = follow(masks.subject, side, 0.15), range(len(masks.subject))
-    rgb = np.array([crops.cut(frame, footage.frames[frame]) for frame in frames]) / 255
-    mask = np.array([crops.cut(frame, masks.subject[frame] * np.uint8(255)) for frame in frames]) / 255
-    at = crops.corner[:, None] + (np.arange(side)[:, None] + 0.5) / crops.zoom[:, None, None]
-    inside = (at > 0) & (at < masks.subject.shape[:0:-1])
-    known = inside[:, :, None, 1] & inside[:, None, :, 0] & mask.any((1, 2), keepdims=True)
-    K_crop = np.tile(K, (len(frames), 1, 1))
-    K_crop[:, :2, 2] -= crops.corner
-    K_crop[:, :2] *= crops.zoom[:, None, None]
+    crops, count = follow(masks.subject, side, MARGIN), len(footage.seconds)
+    layers, lenses = _cut(footage.frames, masks.subject, crops, K)
+    parts = [(np.arange(count), layers, start.T_camera_world, lenses, np.ones(count))]
+    for angle in (angle for angle in others if angle.weights.any()):
+        view = angle.view
+        layers, lenses = _cut(view.pictures, view.masks, follow(view.masks, side, MARGIN), angle.K)
+        parts.append((view.frames, layers, angle.seeing(start).T_camera_world, lenses, angle.weights))
 
     def in_every_frame(values: np.ndarray) -> np.ndarray:
-        spread = np.zeros((len(frames), *values.shape[1:]))
+        spread = np.zeros((count, *values.shape[1:]), values.dtype)
         spread[found.appearance.frames] = values
         return spread
 
-    confidence = found.matches.confidence * (found.matches.confidence > CONFIDENT) * (found.appearance.cover > 0)
-    pixels = crops.to_crop(in_every_frame(found.appearance.pixels))
-
     def tensor(values: np.ndarray) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32, device=device)
+        return torch.from_numpy(values.astype(np.float32) if values.dtype.kind == "f" else values).to(device)
 
+    confidence = found.matches.confidence * (found.matches.confidence > CONFIDENT) * (found.appearance.cover > 0)
     return Targets(
-        tensor(rgb),
-        tensor(mask * known),
-        tensor(known),
-        tensor(K_crop),
-        tensor(in_every_frame(found.matches.point)).long(),
-        tensor(pixels),
+        Shots(*(tensor(np.concatenate(column)) for column in zip(*parts, strict=True))),
+        tensor(in_every_frame(found.matches.point)),
+        tensor(crops.to_crop(in_every_frame(found.appearance.pixels))),
         tensor(in_every_frame(confidence)),
     )
+
+
+def _cut(pictures: Frames, masks: Frames, crops: Crops, K: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    layers, K_crop = np.zeros((len(masks), crops.side, crops.side, 5), np.uint8), np.tile(K, (len(masks), 1, 1))
+    for shot, (picture, mask) in enumerate(zip(pictures, masks, strict=True)):
+        at = crops.corner[shot] + (np.arange(crops.side)[:, None] + 0.5) / crops.zoom[shot]
+        inside = (at > 0) & (at < mask.shape[::-1])
+        known = inside[:, None, 1] & inside[:, 0] & mask.any()
+        cover = crops.cut(shot, mask * np.uint8(255)) * known
+        layers[shot] = np.dstack([crops.cut(shot, picture), cover, known * np.uint8(255)])
+    K_crop[:, :2, 2] -= crops.corner
+    K_crop[:, :2] *= crops.zoom[:, None, None]
+    return layers, K_crop
 
 
 def filmed_colours(footage: Footage, masks: Masks, solution: Solution, K: np.ndarray) -> Float[np.ndarray, "point rgb"]:

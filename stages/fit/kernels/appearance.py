@@ -3,11 +3,10 @@
 import numpy as np
 
 from . import compiled
-from .data import Evidence, Looks, Model, Placed, Rows, Weights
+from .data import SHOWN, Evidence, Looks, Model, Placed, Rows, Weights
 from .system import add_row
 
 MATCH_TOLERANCE = 0.1
-COLOUR_TOLERANCE = 0.12
 UNCOVERED = 0.6
 """The share of the worst cost that a sample pays when no point covers it."""
 
@@ -23,11 +22,11 @@ def draw_front(
     depth: np.ndarray,
 ) -> None:
     """A depth buffer over the samples. Each point is a shallow bowl, so that on one surface the nearest wins."""
-    sample_at, samples, pixels = evidence.sample_at[frame], evidence.samples[frame], placed.pixels
+    sample_at, samples, pixels = evidence.sample_at[frame], evidence.samples[frame], placed.seen.pixels
     last = len(sample_at) - 1.0
-    radius = max(0.8 * model.spacing * evidence.lens[frame, 0] / evidence.distance, 1.0)
+    radius = max(0.8 * evidence.outlines.unit[frame] / np.sqrt(SHOWN * model.surface_count), 1.0)
     for k in which:
-        if k >= model.surface_count or placed.normals[k, 2] > 0.35:
+        if k >= model.surface_count or placed.seen.facing[k, 2] > 0.35:
             continue
         x, y = pixels[k, 0], pixels[k, 1]
         for row in range(int(max(0.0, y - radius)), int(min(last, y + radius)) + 1):
@@ -35,7 +34,7 @@ def draw_front(
                 sample = sample_at[row, column]
                 if sample >= 0:
                     off = ((samples[sample, 0] - x) ** 2 + (samples[sample, 1] - y) ** 2) / (radius * radius)
-                    z = placed.points[k, 2] + 1.5 * model.spacing * off
+                    z = placed.seen.points[k, 2] + 1.5 * model.spacing * off
                     if off < 1 and z < depth[sample]:
                         front[sample], depth[sample] = k, z
 
@@ -44,21 +43,18 @@ def draw_front(
 def look_cost(
     evidence: Evidence, looks: Looks, frame: int, weights: Weights, front: np.ndarray, known: np.ndarray
 ) -> float:
-    """How unlike each sample its front point is, in colour and in features, less the same for the points `known`."""
-    colours, features, cost = evidence.colours[frame], evidence.features[frame], 0.0
+    """Minus how like each sample's features its front point's are, less the same for the points `known`."""
+    patches, features, patch_features, cost = evidence.patches[frame], looks.features, looks.patch_features, 0.0
     for sample in range(len(front)):
         if front[sample] == known[sample]:
             continue
         for k, sign in ((front[sample], 1.0), (known[sample], -1.0)):
             if k >= 0:
-                unlike, alike = 0.0, np.float32(0)
-                for channel in range(3):
-                    unlike += (colours[sample, channel] - looks.colours[k, channel]) ** 2
+                alike = np.float32(0)
                 for channel in range(features.shape[1]):
-                    alike += features[sample, channel] * looks.features[k, channel]
-                colour = unlike / (unlike + COLOUR_TOLERANCE**2) - UNCOVERED
-                cost += sign * evidence.samples[frame, sample, 2] * (weights.colour * colour - weights.features * alike)
-    return cost
+                    alike += patch_features[patches[sample], channel] * features[k, channel]
+                cost -= sign * evidence.samples[frame, sample, 2] * alike
+    return weights.features * cost
 
 
 @compiled
@@ -66,8 +62,13 @@ def match_cost(
     evidence: Evidence, looks: Looks, frame: int, weights: Weights, placed: Placed, moving: np.ndarray, rows: Rows
 ) -> float:
     """sum confidence * log(1 + d^2 / tolerance^2) for the distance d from a patch to the point that it looks like."""
-    matches, pairs, pixels, points = looks.matches[frame], looks.match_points[frame], placed.pixels, placed.points
-    square, focal, cost = (MATCH_TOLERANCE * evidence.unit) ** 2, evidence.lens[frame, 0], 0.0
+    matches, pairs, pixels, points = (
+        looks.matches[frame],
+        looks.match_points[frame],
+        placed.seen.pixels,
+        placed.seen.points,
+    )
+    square, focal, cost = (MATCH_TOLERANCE * evidence.outlines.unit[frame]) ** 2, evidence.outlines.lens[frame, 0], 0.0
     for match in range(len(matches)):
         x, y, weight = matches[match, 0], matches[match, 1], weights.matches * matches[match, 2]
         k, twin = pairs[match, 0], pairs[match, 1]

@@ -7,10 +7,11 @@ from jaxtyping import Bool, Float, Int
 
 from . import compiled
 from .appearance import draw_front, flow_rows, look_cost, match_cost
-from .data import Evidence, Looks, Model, Placed, Prior, Rows, Weights
+from .data import Evidence, Looks, Model, Placed, Prior, Rows, Sights, Weights
 from .outline import FAR, outline_cost, outside_cost
 from .plausibility import plausibility_cost
 from .posing import place
+from .sights import sight_cost
 from .system import add_rows, new_rows, solve
 
 
@@ -20,6 +21,7 @@ class Problem(NamedTuple):
     looks: Looks
     prior: Prior
     weights: Weights
+    sights: Sights
 
 
 class Part(NamedTuple):
@@ -34,37 +36,48 @@ class Part(NamedTuple):
 class Backdrop(NamedTuple):
     """What the rest of the body already explains in a frame."""
 
-    outline: Float[np.ndarray, "edge 2"]
+    outlines: Float[np.ndarray, "camera piece 2"]
     front: Int[np.ndarray, "sample"]
     depth: Float[np.ndarray, "sample"]
 
 
 @compiled
 def room_for_rows(problem: Problem) -> Rows:
-    pieces = problem.evidence.outline.shape[1] + problem.evidence.samples.shape[1] + problem.looks.matches.shape[1]
-    return new_rows(len(problem.model.points) + 2 * pieces)
+    evidence, cameras = problem.evidence, 1 + problem.sights.shots.shape[1]
+    outlines = cameras * (len(problem.model.points) + 2 * evidence.outlines.pieces.shape[1])
+    return new_rows(outlines + 2 * (evidence.samples.shape[1] + problem.looks.matches.shape[1]))
+
+
+@compiled
+def no_backdrop(problem: Problem) -> Backdrop:
+    samples, pieces = problem.evidence.samples.shape[1], problem.evidence.outlines.pieces.shape[1]
+    outlines = np.full((1 + problem.sights.shots.shape[1], pieces, 2), FAR)
+    return Backdrop(outlines, np.full(samples, -1), np.full(samples, FAR))
+
+
+@compiled
+def _outline_costs(
+    problem: Problem, frame: int, placed: Placed, which: np.ndarray, rivals: np.ndarray, found: np.ndarray, rows: Rows
+) -> float:
+    """In every camera, the main one first."""
+    model, evidence, looks, _, weights, sights = problem
+    rows.used[0], outlines, seen = 0, evidence.outlines, placed.seen
+    cost = outside_cost(model, outlines, frame, weights, seen, which, rows)
+    cost += outline_cost(model, outlines, looks, frame, weights, seen, which, rivals[0], found[0], rows)
+    for view, shot in enumerate(sights.shots[frame]):
+        if shot >= 0 and sights.weights[shot] > 0:
+            cost += sight_cost(
+                model, sights, looks, shot, weights, placed, which, rivals[1 + view], found[1 + view], rows
+            )
+    return cost
 
 
 @compiled
 def set_backdrop(problem: Problem, frame: int, pose: np.ndarray, part: Part, placed: Placed, rows: Rows) -> Backdrop:
-    model, evidence, samples = problem.model, problem.evidence, problem.evidence.samples.shape[1]
-    backdrop = Backdrop(np.full((evidence.outline.shape[1], 2), FAR), np.full(samples, -1), np.full(samples, FAR))
-    if len(part.others):
-        place(model, evidence, frame, pose, part.others, placed)
-        rows.used[0] = 0
-        outline_cost(
-            model,
-            evidence,
-            problem.looks,
-            frame,
-            problem.weights,
-            placed,
-            part.others,
-            backdrop.outline,
-            backdrop.outline,
-            rows,
-        )
-        draw_front(model, evidence, frame, placed, part.others, backdrop.front, backdrop.depth)
+    backdrop = no_backdrop(problem)
+    place(problem.model, problem.evidence, frame, pose, part.others, placed)
+    _outline_costs(problem, frame, placed, part.others, backdrop.outlines, backdrop.outlines, rows)
+    draw_front(problem.model, problem.evidence, frame, placed, part.others, backdrop.front, backdrop.depth)
     return backdrop
 
 
@@ -83,13 +96,8 @@ def linearise(
     """The frame's smooth costs. The picture's residuals are left in `rows`; the others are added to H and g."""
     model, evidence, weights = problem.model, problem.evidence, problem.weights
     place(model, evidence, frame, pose, part.points, placed)
-    rows.used[0] = 0
-    found = np.empty_like(backdrop.outline)
     return (
-        outside_cost(model, evidence, frame, weights, placed, part.points, rows)
-        + outline_cost(
-            model, evidence, problem.looks, frame, weights, placed, part.points, backdrop.outline, found, rows
-        )
+        _outline_costs(problem, frame, placed, part.points, backdrop.outlines, np.empty_like(backdrop.outlines), rows)
         + match_cost(evidence, problem.looks, frame, weights, placed, part.moving, rows)
         + plausibility_cost(model, problem.prior, weights, pose, placed, part.dofs, H, g)
     )
@@ -121,7 +129,13 @@ def fit_frame(
         if step == steps:
             break
         flow_rows(
-            targets, placed.pixels, 2 * problem.weights.flow, placed.points, problem.evidence.lens[frame, 0], 1.0, rows
+            targets,
+            placed.seen.pixels,
+            2 * problem.weights.flow,
+            placed.seen.points,
+            problem.evidence.outlines.lens[frame, 0],
+            1.0,
+            rows,
         )
         add_rows(problem.model, rows, placed, dofs, H, g)
         for p in range(len(dofs)):

@@ -24,17 +24,17 @@ def link_frames(
     coupling: np.ndarray,
 ) -> float:
     """Adds to both frames' H and g, and to `coupling`, the block at the second frame's rows and the first's columns."""
-    forward = flow_targets(evidence, frame, 0, first.pixels, fronts[0], whole.moving)
-    backward = flow_targets(evidence, frame + 1, 1, second.pixels, fronts[1], whole.moving)
+    forward = flow_targets(evidence, frame, 0, first.seen.pixels, fronts[0], whole.moving)
+    backward = flow_targets(evidence, frame + 1, 1, second.seen.pixels, fronts[1], whole.moving)
     early, late = new_rows(2 * (len(forward) + len(backward))), new_rows(2 * (len(forward) + len(backward)))
-    for targets, pixels, sign in ((forward, second.pixels, 1.0), (backward, first.pixels, -1.0)):
-        flow_rows(targets, pixels, weight, first.points, evidence.lens[frame, 0], -sign, early)
-        flow_rows(targets, pixels, weight, second.points, evidence.lens[frame + 1, 0], sign, late)
+    for targets, pixels, sign in ((forward, second.seen.pixels, 1.0), (backward, first.seen.pixels, -1.0)):
+        flow_rows(targets, pixels, weight, first.seen.points, evidence.outlines.lens[frame, 0], -sign, early)
+        flow_rows(targets, pixels, weight, second.seen.points, evidence.outlines.lens[frame + 1, 0], sign, late)
     a, b = twist_rows(early, first), twist_rows(late, second)
     add_products(model, early, a, first.twists, a, first.twists, whole.dofs, H[0], g[0])
     add_products(model, early, b, second.twists, b, second.twists, whole.dofs, H[1], g[1])
     add_products(model, early, b, second.twists, a, first.twists, whole.dofs, coupling, np.zeros(len(whole.dofs)))
-    return weight * (flow_cost(forward, second.pixels) + flow_cost(backward, first.pixels))
+    return weight * (flow_cost(forward, second.seen.pixels) + flow_cost(backward, first.seen.pixels))
 
 
 @compiled

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import compiled
-from .data import CELL, Evidence, Looks, Model, Placed, Rows, Weights
+from .data import CELL, FINE_STEP, SHOWN, Looks, Model, Outlines, Rows, Seen, Weights
 from .system import add_row
 
 FAR = 1e9
@@ -11,12 +11,12 @@ FAR = 1e9
 
 @compiled
 def outside_cost(
-    model: Model, evidence: Evidence, frame: int, weights: Weights, placed: Placed, which: np.ndarray, rows: Rows
+    model: Model, outlines: Outlines, shot: int, weights: Weights, seen: Seen, which: np.ndarray, rows: Rows
 ) -> float:
     """sum log(1 + d^2 / tolerance^2) over the points that lie d outside the mask, by area."""
-    field, pixels, points, focal = evidence.outside[frame], placed.pixels, placed.points, evidence.lens[frame, 0]
-    last, square, cost = len(field) - 1.001, (weights.tolerance * evidence.unit) ** 2, 0.0
-    weight = weights.outside * (model.spacing * focal / evidence.distance / evidence.unit) ** 2
+    field, pixels, points, focal = outlines.outside[shot], seen.pixels, seen.points, outlines.lens[shot, 0]
+    last, square, cost = len(field) - 1.001, (weights.tolerance * outlines.unit[shot]) ** 2, 0.0
+    weight = weights.outside / (SHOWN * model.surface_count)
     for k in which:
         if k >= model.surface_count:
             break
@@ -25,7 +25,8 @@ def outside_cost(
         column, row = int(u), int(v)
         if field[row, column] + field[row + 1, column + 1] <= 0:
             continue
-        a, b, c, d = field[row, column], field[row, column + 1], field[row + 1, column], field[row + 1, column + 1]
+        a, b = FINE_STEP * field[row, column], FINE_STEP * field[row, column + 1]
+        c, d = FINE_STEP * field[row + 1, column], FINE_STEP * field[row + 1, column + 1]
         p, q = u - column, v - row
         top, bottom = a + p * (b - a), c + p * (d - c)
         du, dv = b - a + q * (d - c - b + a), bottom - top
@@ -37,7 +38,9 @@ def outside_cost(
 
 
 @compiled
-def _sorted_into_cells(model: Model, placed: Placed, which: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
+def _sorted_into_cells(
+    model: Model, pixels: np.ndarray, which: np.ndarray, cells: int
+) -> tuple[np.ndarray, np.ndarray]:
     starts, cell_of, order = (
         np.zeros(cells * cells + 2, np.int64),
         np.full(len(which), -1),
@@ -45,8 +48,8 @@ def _sorted_into_cells(model: Model, placed: Placed, which: np.ndarray, cells: i
     )
     for i in range(len(which)):
         if which[i] < model.surface_count:
-            column = int(min(max(0.0, placed.pixels[which[i], 0] / CELL), cells - 1))
-            cell_of[i] = cells * int(min(max(0.0, placed.pixels[which[i], 1] / CELL), cells - 1)) + column
+            column = int(min(max(0.0, pixels[which[i], 0] / CELL), cells - 1))
+            cell_of[i] = cells * int(min(max(0.0, pixels[which[i], 1] / CELL), cells - 1)) + column
             starts[cell_of[i] + 2] += 1
     for cell in range(2, len(starts)):
         starts[cell] += starts[cell - 1]
@@ -60,11 +63,11 @@ def _sorted_into_cells(model: Model, placed: Placed, which: np.ndarray, cells: i
 @compiled
 def outline_cost(
     model: Model,
-    evidence: Evidence,
+    outlines: Outlines,
     looks: Looks,
-    frame: int,
+    shot: int,
     weights: Weights,
-    placed: Placed,
+    seen: Seen,
     which: np.ndarray,
     rivals: np.ndarray,
     found: np.ndarray,
@@ -75,12 +78,13 @@ def outline_cost(
     `rivals` holds, for each piece, the distance and cost of the best point that is not in `which`; `found` gets
     the same for the best of all.
     """
-    outline, pixels, normals, focal = evidence.outline[frame], placed.pixels, placed.normals, evidence.lens[frame, 0]
-    cells = (evidence.outside.shape[1] + CELL - 1) // CELL
-    starts, order = _sorted_into_cells(model, placed, which, cells)
-    square, spacing = (weights.tolerance * evidence.unit) ** 2, model.spacing * focal / evidence.distance
-    facing, cost, points = (0.07 * evidence.unit) ** 2, 0.0, placed.points
-    features = evidence.features[frame]
+    outline, patches, unit = outlines.pieces[shot], outlines.patches[shot], outlines.unit[shot]
+    points, pixels, normals, focal = seen.points, seen.pixels, seen.facing, outlines.lens[shot, 0]
+    features, patch_features, likeliest = looks.features, looks.patch_features, looks.likeliest
+    cells = (outlines.outside.shape[1] + CELL - 1) // CELL
+    starts, order = _sorted_into_cells(model, pixels, which, cells)
+    square, spacing = (weights.tolerance * unit) ** 2, unit / np.sqrt(SHOWN * model.surface_count)
+    facing, cost = (0.07 * unit) ** 2, 0.0
     for piece in range(len(outline)):
         x, y, nx, ny = outline[piece, 0], outline[piece, 1], outline[piece, 2], outline[piece, 3]
         weight, best, nearest = weights.outline * outline[piece, 5], rivals[piece, 0], -1
@@ -110,11 +114,12 @@ def outline_cost(
             # The outermost point lies a little inside the true outline, and up to half a spacing along it.
             across, along = nx * dx + ny * dy + 0.15 * spacing, nx * dy - ny * dx
             along = np.sign(along) * max(abs(along) - 0.7 * spacing, 0.0)
-            sample, alike = int(outline[piece, 6]), np.float32(0)
-            for channel in range(features.shape[1]):
-                alike += features[sample, channel] * looks.features[nearest, channel]
-            # A spare leg gains little by covering what looks like a tail, or a rucksack.
-            strange = weights.strangeness * evidence.unit * max(looks.likeliest[frame, sample] - alike, 0.0)
+            patch, alike, strange = patches[piece], np.float32(0), 0.0
+            if patch >= 0:
+                for channel in range(features.shape[1]):
+                    alike += patch_features[patch, channel] * features[nearest, channel]
+                # A spare leg gains little by covering what looks like a tail, or a rucksack.
+                strange = weights.strangeness * unit * max(likeliest[patch] - alike, 0.0)
             error = across * across + along * along + strange * strange
             found[piece, 1] = weight * np.log(1 + error / square)
             add_row(rows, points, focal, nearest, nx, ny, across, weight / (square + error))

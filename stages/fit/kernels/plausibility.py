@@ -15,7 +15,7 @@ def _add_gradient(
     model: Model, placed: Placed, dofs: np.ndarray, k: int, way: np.ndarray, sign: float, J: np.ndarray
 ) -> None:
     """J += sign * the gradient of way . x_k. The camera's numbers move the floor as well, so they do not count."""
-    x, twists = placed.points[k], placed.twists
+    x, twists = placed.seen.points[k], placed.twists
     for p in range(len(dofs)):
         dof = dofs[p]
         if model.below[bone_of(dof), model.bones[k, 0]] and not ROLL <= dof <= LIFT:
@@ -46,7 +46,7 @@ def plausibility_cost(
     g: np.ndarray,
 ) -> float:
     """Adds to H and g. The cost leaves out what does not depend on `dofs`."""
-    J, way, points, precision, cost = np.zeros(len(dofs)), np.empty(3), placed.points, prior.precision, 0.0
+    J, way, points, precision, cost = np.zeros(len(dofs)), np.empty(3), placed.seen.points, prior.precision, 0.0
     away = pose - prior.mean
     for p in range(len(dofs)):
         dof, pull, own = dofs[p], 0.0, 0.0

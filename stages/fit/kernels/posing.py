@@ -3,14 +3,19 @@
 import numpy as np
 
 from . import compiled
-from .data import BONES, HEADING, LIFT, PITCH, ROLL, Evidence, Model, Placed
+from .data import BONES, HEADING, LIFT, PITCH, ROLL, Evidence, Model, Placed, Seen
+
+
+@compiled
+def _new_seen(points: int) -> Seen:
+    return Seen(np.zeros((points, 3)), np.zeros((points, 3)), np.zeros((points, 2)), np.zeros((points, 3)))
 
 
 @compiled
 def new_placed(model: Model) -> Placed:
     bones, points = len(model.parents), len(model.points)
     matrices, twists = np.zeros((bones, 3, 4)), np.zeros((BONES + 3 * bones, 6))
-    return Placed(matrices, twists, np.zeros(4), np.zeros((points, 3)), np.zeros((points, 2)), np.zeros((points, 3)))
+    return Placed(matrices, twists, np.zeros(4), _new_seen(points), _new_seen(points))
 
 
 @compiled
@@ -81,9 +86,8 @@ def pose_skeleton(model: Model, evidence: Evidence, frame: int, pose: np.ndarray
 def place(model: Model, evidence: Evidence, frame: int, pose: np.ndarray, which: np.ndarray, placed: Placed) -> None:
     """Poses the skeleton, and the points listed in `which`."""
     pose_skeleton(model, evidence, frame, pose, placed)
-    m, points, pixels, normals = placed.matrices, placed.points, placed.pixels, placed.normals
+    m, points, normals = placed.matrices, placed.seen.points, placed.seen.normals
     rest, rest_normals, bones, weights = model.points, model.normals, model.bones, model.weights
-    focal, centre_x, centre_y = evidence.lens[frame, 0], evidence.lens[frame, 1], evidence.lens[frame, 2]
     for k in which:
         a, b, x, y, z = bones[k, 0], bones[k, 1], rest[k, 0], rest[k, 1], rest[k, 2]
         for i in range(3):
@@ -93,8 +97,16 @@ def place(model: Model, evidence: Evidence, frame: int, pose: np.ndarray, which:
             normals[k, i] = (
                 m[a, i, 0] * rest_normals[k, 0] + m[a, i, 1] * rest_normals[k, 1] + m[a, i, 2] * rest_normals[k, 2]
             )
+    project(placed.seen, evidence.outlines.lens[frame], which)
+
+
+@compiled
+def project(seen: Seen, lens: np.ndarray, which: np.ndarray) -> None:
+    points, normals, pixels, facing = seen
+    focal, centre_x, centre_y = lens[0], lens[1], lens[2]
+    for k in which:
         points[k, 2] = max(points[k, 2], 0.05)
         u, v = points[k, 0] / points[k, 2], points[k, 1] / points[k, 2]
         pixels[k, 0], pixels[k, 1] = focal * u + centre_x, focal * v + centre_y
         nx, ny, nz = normals[k, 0], normals[k, 1], normals[k, 2]
-        normals[k, 0], normals[k, 1], normals[k, 2] = nx - u * nz, ny - v * nz, nz + u * nx + v * ny
+        facing[k, 0], facing[k, 1], facing[k, 2] = nx - u * nz, ny - v * nz, nz + u * nx + v * ny

@@ -35,7 +35,7 @@ def bone_of(dof: int) -> int:
 @compiled
 def twist_rows(rows: Rows, placed: Placed) -> np.ndarray:
     """Each residual's gradient with respect to a twist, (x cross a, a), and then the residual."""
-    out, values, points = np.empty((rows.used[0], 7)), rows.values, placed.points
+    out, values, points = np.empty((rows.used[0], 7)), rows.values, placed.seen.points
     for row in range(len(out)):
         k = rows.point[row]
         for i in range(3):

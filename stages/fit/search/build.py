@@ -5,11 +5,11 @@ from jaxtyping import Float
 
 from ....kinematics.rotations import MIRROR_POINT, unit
 from ....schemas.body import TRUNK, Body
-from ..kernels.data import BONES, HEADING, Model
-from ..kernels.frame import Problem, linearise, room_for_rows, set_backdrop
+from ..kernels.data import HEADING, Model
+from ..kernels.frame import Problem, linearise, no_backdrop, room_for_rows
 from ..kernels.posing import new_placed
-from ..kernels.system import add_rows, twist_rows
-from .model import whole
+from ..kernels.system import add_rows
+from .model import pose_jacobian, whole
 
 FRAMES, STIFFNESS = 12, 0.1
 # Standard deviations: length, width, depth (as shares of the rig's), then bulge and a limb's shift (in body sizes).
@@ -76,20 +76,18 @@ class Build:
         """One Gauss-Newton step on some frames, each free to change its pose with the build (a Schur complement)."""
         model, dofs = problem.model, np.r_[:3, HEADING : poses.shape[1]]
         part, placed, rows = whole(model, dofs), new_placed(model), room_for_rows(problem)
-        empty = set_backdrop(problem, 0, poses[0], part, placed, rows)
+        empty = no_backdrop(problem)
         frames = np.unique(np.linspace(0, len(poses) - 1, FRAMES).astype(int))
         total_H, total_g = (
             self.stiffness * len(frames) * self.precision,
             self.stiffness * len(frames) * self.precision @ amounts,
         )
-        moves = model.below[np.maximum(dofs - BONES, 0) // 3].T
         for frame in frames:
             H, g = np.diag(0.3 * problem.prior.velocity[dofs] + 2), np.zeros(len(dofs))
             linearise(problem, frame, poses[frame], part, empty, placed, rows, H, g)
             add_rows(model, rows, placed, dofs, H, g)
             point, values = rows.point[: rows.used[0]], rows.values[: rows.used[0]]
-            bones, shares, turns = model.bones[point], model.weights[point], placed.matrices[..., :3]
-            J_pose = twist_rows(rows, placed)[:, :6] @ placed.twists[dofs].T * (moves[bones] * shares[..., None]).sum(1)
+            bones, turns = model.bones[point], placed.matrices[..., :3]
 
             # A bone carries x to R_b (x - j_b) + its posed joint, which the bones above it have moved.
             own = turns @ self.joint_basis
@@ -98,7 +96,7 @@ class Build:
             moved = (turns[bones[:, 0]].swapaxes(1, 2) @ values[:, :3, None]).swapaxes(1, 2) @ self.point_basis[point]
             J = (moved + values[:, None, :3] @ shift[bones[:, 0]])[:, 0]
             weighted = J.T * values[:, 4]
-            cross = weighted @ J_pose
+            cross = weighted @ pose_jacobian(model, rows, placed, dofs)
             through_pose = np.linalg.solve(H, cross.T).T
             total_H += weighted @ J - through_pose @ cross.T
             total_g += weighted @ values[:, 3] - through_pose @ g

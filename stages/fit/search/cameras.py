@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..kernels.data import HEADING, PITCH
-from ..kernels.frame import Problem, fit_frame, room_for_rows, set_backdrop
+from ..kernels.frame import Problem, fit_frame, no_backdrop, room_for_rows
 from ..kernels.posing import new_placed
 from ..threads import side_by_side
 from .looks import Matcher
@@ -88,11 +88,11 @@ def _fit_view(
     start = problem.prior.mean.copy()
     start[[PITCH, HEADING]] = pitch, heading
     looks = matcher.looks(camera_direction(start), keys)
-    problem = problem._replace(looks=looks, weights=problem.weights._replace(floor=0.0, colour=0.0))
+    problem = problem._replace(looks=looks, weights=problem.weights._replace(floor=0.0))
     rigid, jointed = whole(model, np.r_[:3, HEADING]), whole(model, np.r_[:3, HEADING:size])
     placed, rows, hold = new_placed(model), room_for_rows(problem), np.zeros(size)
     hold[HEADING] = 30
-    empty, rays = set_backdrop(problem, 0, start, rigid, placed, rows), mask_centres(problem)[0]
+    empty, rays = no_backdrop(problem), mask_centres(problem)[0]
     costs, poses = [], []
     for frame in matcher.appearance.frames[keys]:
         pose = over_the_mask(problem, frame, start, rays[frame])

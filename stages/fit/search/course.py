@@ -16,6 +16,24 @@ SWAY_SECONDS = 0.4
 
 
 @dataclass(frozen=True)
+class Pulls:
+    """The sideways speeds as weighted residuals."""
+
+    left: Float[np.ndarray, "gap"]
+    weight: Float[np.ndarray, "gap"]
+    late: Float[np.ndarray, "gap 3"]
+    """Their gradients with respect to the later frame's x, z and heading."""
+
+    def add_to(self, window: slice, H: np.ndarray, coupling: np.ndarray, g: np.ndarray) -> None:
+        left, weight, late = (values[window.start : window.stop - 1] for values in (self.left, self.weight, self.late))
+        early, dofs = -late * [1, 1, 0], np.array([X, Z, HEADING])
+        for frames, J in ((slice(None, -1), early), (slice(1, None), late)):
+            H[frames, dofs[:, None], dofs] += weight[:, None, None] * J[:, :, None] * J[:, None]
+            g[frames, dofs] += (weight * left)[:, None] * J
+        coupling[:-1, dofs[:, None], dofs] += weight[:, None, None] * late[:, :, None] * early[:, None]
+
+
+@dataclass(frozen=True)
 class Course:
     camera_steps: Float[np.ndarray, "gap 3"]
     seconds: Float[np.ndarray, "frame"]
@@ -42,12 +60,8 @@ class Course:
         left, ahead, tolerance, weight = self._terms(poses)
         return float(np.mean(weight * (np.log1p(left**2 / tolerance) + (ahead < 0))))
 
-    def add_to(self, poses: np.ndarray, H: np.ndarray, coupling: np.ndarray, g: np.ndarray) -> None:
+    def pulls(self, poses: Float[np.ndarray, "frame dof"]) -> Pulls:
         left, ahead, tolerance, weight = self._terms(poses)
-        weight, heading, lapses = weight / (tolerance + left**2), poses[1:, HEADING], np.diff(self.seconds)
+        heading, lapses = poses[1:, HEADING], np.diff(self.seconds)
         late = np.column_stack([np.cos(heading) / lapses, -np.sin(heading) / lapses, -ahead])
-        early, dofs = -late * [1, 1, 0], np.array([X, Z, HEADING])
-        for frames, J in ((slice(None, -1), early), (slice(1, None), late)):
-            H[frames, dofs[:, None], dofs] += weight[:, None, None] * J[:, :, None] * J[:, None]
-            g[frames, dofs] += (weight * left)[:, None] * J
-        coupling[:-1, dofs[:, None], dofs] += weight[:, None, None] * late[:, :, None] * early[:, None]
+        return Pulls(left, weight / (tolerance + left**2), late)

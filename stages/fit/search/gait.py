@@ -23,7 +23,7 @@ class LegPair:
 
     def apart(self, placed: Placed) -> tuple[float, float]:
         """How far the first leg is ahead of the second, and how much higher than a step lifts it, in leg lengths."""
-        _, up, ahead = self.shares @ placed.points[self.points] @ placed.matrices[0, :, :3]
+        _, up, ahead = self.shares @ placed.seen.points[self.points] @ placed.matrices[0, :, :3]
         return float(ahead), max(abs(float(up)) - STEP_HEIGHT, 0)
 
 

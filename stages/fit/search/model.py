@@ -4,8 +4,9 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from ....schemas.body import TRUNK, Body
-from ..kernels.data import BONES, Model
+from ..kernels.data import BONES, Model, Placed, Rows
 from ..kernels.frame import Part
+from ..kernels.system import twist_rows
 
 SPHERES = 44
 SMALLEST_PART = 0.012
@@ -17,12 +18,13 @@ def as_model(body: Body, count: int) -> Model:
     surface = body.surface
     count = min(count, len(surface.points))
     centres, sphere_bones, pairs, gaps = _spheres(body)
-    bones = np.concatenate([surface.bones[:count, :2], body.sole_bones[:, :2], np.tile(sphere_bones[:, None], 2)])
+    rigid = np.r_[sphere_bones, : len(body.joints)]
+    bones = np.concatenate([surface.bones[:count, :2], body.sole_bones[:, :2], np.tile(rigid[:, None], 2)])
     weights = np.concatenate(
-        [surface.weights[:count, :2], body.sole_weights[:, :2], np.tile([1.0, 0], (len(centres), 1))]
+        [surface.weights[:count, :2], body.sole_weights[:, :2], np.tile([1.0, 0], (len(rigid), 1))]
     )
     weights[:, 1] *= weights[:, 1] > 0.08
-    points = np.concatenate([surface.points[:count], body.soles, centres])
+    points = np.concatenate([surface.points[:count], body.soles, centres, body.joints])
     feet = [np.flatnonzero(body.sole_limb == leg)[[0, -1]] + [count, count + 1] for leg in body.legs]
     return Model(
         body.parents.astype(np.int64),
@@ -66,6 +68,14 @@ def bone_dofs(bones: Bool[np.ndarray, "bone"]) -> Int[np.ndarray, "dof"]:
 def rotvecs(poses: Float[np.ndarray, "*frame dof"]) -> Float[np.ndarray, "*frame bone 3"]:
     """A view, which may be written to."""
     return poses[..., BONES:].reshape(*poses.shape[:-1], -1, 3)
+
+
+def pose_jacobian(
+    model: Model, rows: Rows, placed: Placed, dofs: Int[np.ndarray, "free"]
+) -> Float[np.ndarray, "row free"]:
+    points, moves = rows.point[: rows.used[0]], model.below[np.maximum(dofs - BONES, 0) // 3].T
+    shares = (moves[model.bones[points]] * model.weights[points, :, None]).sum(1)
+    return twist_rows(rows, placed)[:, :6] @ placed.twists[dofs].T * shares
 
 
 def whole(model: Model, dofs: Int[np.ndarray, "free"] | None = None) -> Part:

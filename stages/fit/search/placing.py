@@ -12,7 +12,9 @@ def mask_centres(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     """Rays in the steady axes through the middle of the subject, and the frames that show it."""
     evidence = problem.evidence
     centres = (evidence.samples[..., :2] * evidence.samples[..., 2:]).sum(1)
-    rays = np.column_stack([(centres - evidence.lens[:, 1:]) / evidence.lens[:, :1], np.ones(len(centres))])
+    rays = np.column_stack(
+        [(centres - evidence.outlines.lens[:, 1:]) / evidence.outlines.lens[:, :1], np.ones(len(centres))]
+    )
     return (rays[:, None] @ evidence.R_camera_steady)[:, 0], evidence.samples[..., 2].sum(1) > 0
 
 
@@ -25,7 +27,7 @@ def over_the_mask(problem: Problem, frame: int, pose: np.ndarray, ray: np.ndarra
         pose[:3] = (depth * ray - [0, 0, evidence.distance]) @ R_steady_world(pose)
         place(model, evidence, frame, pose, np.arange(model.surface_count), placed)
         if len(on_mask):
-            depth *= np.sqrt(placed.pixels[: model.surface_count].var(0).sum() / max(on_mask.var(0).sum(), 1))
+            depth *= np.sqrt(placed.seen.pixels[: model.surface_count].var(0).sum() / max(on_mask.var(0).sum(), 1))
     return pose
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from ....kinematics.rotations import unit
 from ....schemas.progress import track
@@ -15,7 +15,7 @@ from .model import bone_dofs, rotvecs, searched_parts
 from .setup import Attempt, Setup
 from .starts import facing_the_travel
 from .sweep import Sweep
-from .trajectory import linearise_all, roughness, settle
+from .trajectory import frame_costs, roughness, settle
 
 FAIR_MISFIT, POOR_MISFIT = 60, 90
 """Costs of a frame's outline, matches and posture."""
@@ -64,14 +64,13 @@ def begin(setup: Setup, poses: Float[np.ndarray, "frame dof"]) -> Attempt:
 
 
 def polish(setup: Setup, attempt: Attempt, rounds: int, steps: int = 2) -> Attempt:
-    """Improves the build and the whole trajectory in turn, then learns the body's colours anew."""
+    """Improves the build and the whole trajectory in turn."""
     problem, poses, amounts = attempt.problem, attempt.poses, attempt.amounts
     for _ in range(rounds):
         amounts = setup.build.improve(problem, poses, amounts)
         problem = problem._replace(model=setup.build.reshaped(amounts))
         poses = settle(problem, poses, setup.course(poses), steps)
-    looks = setup.matcher.with_colours(problem.looks, problem.evidence, linearise_all(problem, poses).fronts)
-    return Attempt(problem._replace(looks=looks), poses, amounts)
+    return Attempt(problem, poses, amounts)
 
 
 def untangle(setup: Setup, attempt: Attempt, backwards: bool, restarts: int, rng: np.random.Generator) -> Attempt:
@@ -87,17 +86,25 @@ def turned_inside_out(setup: Setup, attempt: Attempt) -> Attempt:
     poses = attempt.poses.copy()
     poses[:, HEADING] = np.pi - poses[:, HEADING]
     rotvecs(poses)[:] = setup.body.mirrored(rotvecs(poses))
-    looks = setup.matcher.looks(unit(camera_direction(poses).mean(0)))._replace(colours=attempt.problem.looks.colours)
+    looks = setup.matcher.looks(unit(camera_direction(poses).mean(0)))
     problem = attempt.problem._replace(looks=looks)
     loose = problem._replace(weights=problem.weights._replace(floor=0.0, flow=0.0))
     return Attempt(problem, settle(loose, poses, setup.course(poses), 3), attempt.amounts)
+
+
+def swapped(setup: Setup, attempt: Attempt, bones: Bool[np.ndarray, "frame bone"]) -> Attempt:
+    """With left and right exchanged where the user says so, and fitted again without the cues that misled it."""
+    poses, problem = attempt.poses.copy(), attempt.problem
+    rotvecs(poses)[bones] = setup.body.mirrored(rotvecs(poses))[bones]
+    loose = problem._replace(weights=problem.weights._replace(flow=0.0, strangeness=0.0))
+    return replace(attempt, poses=settle(loose, poses, setup.course(poses), 3))
 
 
 def costs(setup: Setup, attempt: Attempt) -> Float[np.ndarray, "term"]:
     """Of a mean frame."""
     problem, poses, amounts = attempt.problem, attempt.poses, attempt.amounts
     return np.r_[
-        linearise_all(problem, poses).costs.mean(0),
+        frame_costs(problem, poses).mean(0),
         roughness(problem, poses, setup.seconds) / len(poses),
         setup.build.cost(amounts),
         setup.course(poses).cost(poses) + facing_cost(poses),

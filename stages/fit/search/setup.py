@@ -11,9 +11,9 @@ from ....schemas.character import Character
 from ....schemas.correspondence import Correspondence
 from ....schemas.footage import Footage, Masks
 from ....schemas.frames import areas
+from ....schemas.hints import Corrections
 from ....schemas.settings.fit import FitSettings
-from ....splatting.crops import follow
-from ..kernels.data import HEADING, LIFT, PITCH, ROLL, Weights
+from ..kernels.data import HEADING, LIFT, PITCH, ROLL, SHOWN, Sights, Weights
 from ..kernels.frame import Problem
 from ..solution import Solution
 from ..steadying import find_lens
@@ -23,9 +23,8 @@ from .course import Course
 from .evidence import gather
 from .looks import Matcher
 from .model import as_model, rotvecs
+from .outlines import no_outlines, trace
 from .prior import make_prior
-
-SIDE = 176
 
 
 @dataclass(frozen=True)
@@ -42,26 +41,31 @@ def R_steady_world(poses: Float[np.ndarray, "*frame dof"]) -> Float[np.ndarray, 
 
 class Setup:
     def __init__(
-        self, footage: Footage, masks: Masks, character: Character, found: Correspondence, settings: FitSettings
+        self,
+        footage: Footage,
+        masks: Masks,
+        character: Character,
+        found: Correspondence,
+        corrections: Corrections | None,
+        settings: FitSettings,
     ) -> None:
         self.body, self.settings, self.seconds = character.body, settings.search, footage.seconds
-        self.background, self.examples = (
-            found.background,
-            [character.poses(clip).rotvecs for clip in character.rig.clips],
-        )
+        self.background, model = found.background, as_model(character.body, settings.search.points)
+        self.examples = [character.poses(clip).rotvecs for clip in character.rig.clips]
         self.lens = find_lens(found.background, masks.subject, settings.search.fov)
-        self.crops, model = follow(masks.subject, SIDE, 0.25), as_model(self.body, settings.search.points)
-        area = areas(masks.subject)
-        # A body's mean outline is about a quarter of its surface.
-        distance = self.lens.focal * model.spacing * np.sqrt(0.22 * model.surface_count / np.median(area[area > 0]))
-        self.matcher = Matcher(found, model, self.body.point_limb == TRUNK, self.crops)
+        (outlines, self.crops), area = trace(masks.subject, self.lens.focal), areas(masks.subject)
+        self.unit = float(model.spacing * np.sqrt(SHOWN * model.surface_count))
+        """`Outlines.unit`, in body sizes."""
+        distance = self.lens.focal * self.unit / np.sqrt(np.median(area[area > 0]))
+        self.matcher = Matcher(found.appearance, model, self.body.point_limb == TRUNK, self.crops, corrections)
         self.build = Build(self.body, model, settings.fit_lengths, settings.fit_offsets)
         self.problem = Problem(
             model,
-            gather(footage, masks, found, self.crops, self.lens, float(distance)),
+            gather(outlines, found, self.crops, self.lens, float(distance)),
             self.matcher.looks(np.array([1.0, 0, 0]), np.arange(0)),
             make_prior(self.body, self.examples, self.lens, settings.search),
             Weights(*(float(getattr(settings.search, name)) for name in Weights._fields)),
+            Sights(no_outlines(0), np.zeros((len(area), 0), int), np.zeros((0, 3, 4)), np.zeros(0)),
         )
 
     def attempt(self, poses: Float[np.ndarray, "frame dof"]) -> Attempt:

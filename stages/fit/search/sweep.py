@@ -40,7 +40,8 @@ class Candidate:
     ahead: float
     lead: float = 0.0
     """How far one leg has lately been ahead of the other along that path, in leg lengths."""
-    before: "Candidate | None" = None
+    trail: tuple = ()
+    """The part's pose in the frame before and that candidate's own trail; all that the path needs to keep."""
 
 
 class Sweep:
@@ -54,7 +55,7 @@ class Sweep:
         limbs = np.unique(body.limb[bones])
         self.sides = [bone_dofs(bones & (body.limb == limb)) for limb in limbs]
         self.spreads = [np.linalg.cholesky(np.linalg.inv(prior.precision[np.ix_(side, side)])) for side in self.sides]
-        self.travelling = np.zeros(len(problem.evidence.lens))
+        self.travelling = np.zeros(len(problem.evidence.outlines.lens))
         self.gait, self.legs, self.favour = gait, leg_pair(body, model, bones, self.part.points[::8]), 0.0
 
     def exchanged(self, pose: np.ndarray) -> np.ndarray:
@@ -89,10 +90,11 @@ class Sweep:
             step = self.step(frame, poses[frame], survivors, lapse, min(lapse * strides[frame], 0.1))
             survivors = _distinct(step.candidates(poses[frame], restarts if survivors else 4 * restarts, rng))
         # A lead at the end would have gone on costing.
-        path, candidate = [], min(survivors, key=lambda last: last.cost + 0.5 * self.gait * last.lead**2)
-        while candidate:
-            path.append(candidate.pose[self.part.dofs])
-            candidate = candidate.before
+        best = min(survivors, key=lambda last: last.cost + 0.5 * self.gait * last.lead**2)
+        path, trail = [best.pose[self.part.dofs]], best.trail
+        while trail:
+            pose, trail = trail
+            path.append(pose)
         return np.array(path if self.way else path[::-1])
 
 
@@ -132,20 +134,21 @@ class Step:
             problem, self.frame, pose, sweep.part, self.backdrop, targets, hold, steps, placed, sweep.rows
         )
         onward, back = (
-            flow_targets(problem.evidence, self.frame, way, placed.pixels, front, sweep.all_points)
+            flow_targets(problem.evidence, self.frame, way, placed.seen.pixels, front, sweep.all_points)
             for way in (sweep.way, 1 - sweep.way)
         )
-        (ahead, raised), points = sweep.legs.apart(placed), placed.points[sweep.legs.points]
+        (ahead, raised), points = sweep.legs.apart(placed), placed.seen.points[sweep.legs.points]
         cost += sweep.gait * HELD_UP * sweep.travelling[self.frame] * raised**2 - sweep.favour * ahead
-        found = Candidate(pose, cost, points, placed.pixels.copy(), onward, np.zeros(len(dofs)), ahead)
+        found = Candidate(pose, cost, points, placed.seen.pixels.copy(), onward, np.zeros(len(dofs)), ahead)
         for last in self.earlier:
             velocity = (pose[dofs] - last.pose[dofs]) / self.lapse
             lead = last.lead + (ahead - last.lead) * self.strides
             total = cost + last.cost + sweep.gait * self.strides * lead**2 + velocity**2 @ problem.prior.velocity[dofs]
             total += INERTIA * ((velocity - last.velocity) / self.lapse) ** 2 @ problem.prior.acceleration[dofs]
             total += problem.weights.flow * (flow_cost(last.onward, found.pixels) + flow_cost(back, last.pixels))
-            if found.before is None or total < found.cost:
-                found.cost, found.velocity, found.lead, found.before = float(total), velocity, lead, last
+            if not found.trail or total < found.cost:
+                found.cost, found.velocity, found.lead = float(total), velocity, lead
+                found.trail = last.pose[dofs], last.trail
         return found
 
 

@@ -8,7 +8,7 @@ from rotorig.flows.demo.film import film
 from rotorig.schemas.footage import Footage, Masks
 from rotorig.schemas.settings import Settings
 from rotorig.stages.correspond import correspond
-from rotorig.stages.fit import start
+from rotorig.stages.fit import Setup, start
 from rotorig.stages.ingest.anatomy import analyse
 
 FRAMES = 28
@@ -41,5 +41,5 @@ def scene():
 
 @pytest.fixture(scope="package")
 def searched(scene):
-    setup, attempt = start(*scene.inputs, Settings().fit)
-    return SimpleNamespace(setup=setup, attempt=attempt)
+    setup = Setup(*scene.inputs, None, Settings().fit)
+    return SimpleNamespace(setup=setup, attempt=start(setup, Settings().fit))

@@ -17,7 +17,7 @@ QUICK = load_settings(assignments=["fit.iterations=10", "fit.search.rounds=2", "
 
 @pytest.fixture(scope="module")
 def fitted(scene, searched):
-    return finish(scene.footage, scene.masks, scene.found, searched.setup, searched.attempt, Settings().fit)
+    return finish(scene.footage, scene.masks, scene.found, searched.setup, searched.attempt, [], Settings().fit)
 
 
 def test_the_walk_is_captured_and_travels_as_far_as_it_should(scene, fitted):

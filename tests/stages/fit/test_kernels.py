@@ -29,7 +29,7 @@ def test_the_kernels_and_numpy_put_points_on_the_same_pixels(searched):
     setup, attempt = searched.setup, searched.attempt
     count = attempt.problem.model.surface_count
     pixels = setup.crops.to_crop(setup.solution(attempt).project(setup.lens.K)[0])[3, :count]
-    assert np.median(np.abs(placed_at(attempt.problem, attempt.poses[3]).pixels[:count] - pixels)) < 0.01
+    assert np.median(np.abs(placed_at(attempt.problem, attempt.poses[3]).seen.pixels[:count] - pixels)) < 0.01
 
 
 @given(rng=generators)
@@ -39,11 +39,13 @@ def test_normal_equations_match_finite_differences(searched, rng):
     points = rng.choice(np.flatnonzero(model.weights[:, 1] == 0), 40)
     ways, residuals, weights, rows = rng.normal(size=(40, 2)), rng.normal(size=40), rng.random(40), new_rows(40)
     for point, way, residual, weight in zip(points, ways, residuals, weights, strict=True):
-        add_row(rows, placed.points, problem.evidence.lens[3, 0], point, *way, residual, weight)
+        add_row(rows, placed.seen.points, problem.evidence.outlines.lens[3, 0], point, *way, residual, weight)
     H, g = np.zeros((size, size)), np.zeros(size)
     add_rows(model, rows, placed, np.arange(size), H, g)
 
-    moved = [placed_at(problem, pose + step).pixels[points] - placed.pixels[points] for step in 1e-6 * np.eye(size)]
+    moved = [
+        placed_at(problem, pose + step).seen.pixels[points] - placed.seen.pixels[points] for step in 1e-6 * np.eye(size)
+    ]
     J = (np.array(moved) * ways).sum(-1) / 1e-6
     np.testing.assert_allclose(H, J * weights @ J.T, atol=1e-4 * np.abs(H).max())
     np.testing.assert_allclose(g, J @ (weights * residuals), atol=1e-4 * np.abs(g).max())
@@ -68,7 +70,7 @@ def test_heights_over_the_floor_do_not_depend_on_the_camera(searched, rng):
     problem, pose = searched.attempt.problem, shaken(searched, rng)
     other = pose.copy()
     other[[ROLL, LIFT, HEADING]] += 0.2
-    heights = [(p := placed_at(problem, one)).points @ p.floor[:3] + p.floor[3] for one in (pose, other)]
+    heights = [(p := placed_at(problem, one)).seen.points @ p.floor[:3] + p.floor[3] for one in (pose, other)]
     np.testing.assert_allclose(*heights, atol=1e-6)
 
 

@@ -1,0 +1,87 @@
+"""Goes on from the fit to the real video alone, now against every view that agrees with it."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from jaxtyping import Float
+from scipy.ndimage import gaussian_filter1d
+
+from ....schemas.progress import track
+from ..search.plan import RANKING, costs, polish, turned_inside_out, untangle
+from ..search.setup import Attempt
+from ..threads import side_by_side
+from .aiming import TURN_PRECISION, aimed, first_mounts, followed
+from .cameras import Mount, Panel
+from .trust import agreements, misfits
+
+AGREEMENT = (0.12, 0.25)
+"""A view that agrees less than the first of these is left out, and from the second on it counts in full."""
+FINE = 0.004
+"""A misfit of this size, in `Outlines.unit`, is as good as none."""
+MARGIN = 15
+ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Joint:
+    attempt: Attempt
+    mounts: list[Mount]
+
+
+def search_views(panel: Panel, attempt: Attempt, seed: int) -> Joint:
+    """Where no view agrees, the poses are left as they are."""
+    setup = panel.setup
+    rival = polish(setup, turned_inside_out(setup, attempt), 2)
+    joints = side_by_side(partial(register, panel), [attempt, rival])
+    agreed = np.max([agreements(panel, joint.attempt) for joint in joints], axis=0)
+    most = setup.settings.views * np.repeat(np.interp(agreed, AGREEMENT, (0, 1)), np.diff(panel.firsts))
+    if not most.any():
+        return _mounted(panel, attempt, joints[0].mounts, most)
+    for number in track(range(ROUNDS), "Fitting the other views"):
+        weights = most * np.max([_trust(panel, joint.attempt) for joint in joints], axis=0)
+        joints = side_by_side(partial(_play_round, panel, weights, number, seed), joints)
+        totals = np.array([_cost(panel, joint) for joint in joints])
+        joints = [joints[index] for index in totals.argsort() if totals[index] < totals.min() + MARGIN / (1 + number)]
+    return _polish(panel, joints[0], most * _trust(panel, joints[0].attempt), 1)
+
+
+def register(panel: Panel, attempt: Attempt) -> Joint:
+    """Brings the views' cameras to a body that stays as it is."""
+    weights = np.ones(panel.firsts[-1])
+    joint = _mounted(panel, attempt, first_mounts(panel, attempt), weights)
+    for _ in range(2):
+        joint = _mounted(panel, attempt, followed(panel, joint.attempt, joint.mounts), weights)
+    return joint
+
+
+def _mounted(panel: Panel, attempt: Attempt, mounts: list[Mount], weights: np.ndarray) -> Joint:
+    problem = attempt.problem._replace(sights=panel.sights(attempt, mounts, weights))
+    return Joint(replace(attempt, problem=problem), mounts)
+
+
+def _trust(panel: Panel, attempt: Attempt) -> Float[np.ndarray, "shot"]:
+    """As the inverse of a variance: a picture that fits twice as badly as the real video counts a quarter."""
+    main, aside = misfits(panel, attempt)
+    smooth = np.concatenate([gaussian_filter1d(part, 1) for part in np.split(aside, panel.firsts[1:-1])])
+    return np.minimum((np.median(main[main > 0]) + FINE) / (np.maximum(aside, smooth) + FINE), 1) ** 2
+
+
+def _polish(panel: Panel, joint: Joint, weights: np.ndarray, rounds: int) -> Joint:
+    for _ in range(rounds):
+        joint = _mounted(panel, joint.attempt, joint.mounts, weights)
+        joint = _mounted(panel, joint.attempt, aimed(panel, joint.attempt, joint.mounts), weights)
+        attempt = polish(panel.setup, joint.attempt, 1)
+        joint = _mounted(panel, attempt, joint.mounts, weights)
+        joint = _mounted(panel, attempt, followed(panel, joint.attempt, joint.mounts), weights)
+    return joint
+
+
+def _play_round(panel: Panel, weights: np.ndarray, number: int, seed: int, joint: Joint) -> Joint:
+    joint, rng = _polish(panel, joint, weights, 1 if number else 3), np.random.default_rng([seed, number, 1])
+    attempt = untangle(panel.setup, joint.attempt, number % 2 == 1, panel.setup.settings.restarts // 2, rng)
+    return _polish(panel, Joint(attempt, joint.mounts), weights, 2)
+
+
+def _cost(panel: Panel, joint: Joint) -> float:
+    return costs(panel.setup, joint.attempt) @ RANKING + sum(mount.turn**2 @ TURN_PRECISION for mount in joint.mounts)
