@@ -70,8 +70,8 @@ def _sync(main: Footage, entry: ViewEntry, other: Footage) -> Literal["time", "f
 
 
 def _by_number(main: Footage, other: Footage) -> tuple[np.ndarray, np.ndarray]:
-    numbers = (footage.first_frame + np.arange(len(footage.seconds)) for footage in (main, other))
-    return np.intersect1d(*numbers, return_indices=True)[1:]
+    wanted, shown = (footage.first_frame + np.arange(len(footage.seconds)) for footage in (main, other))
+    return np.intersect1d(wanted, shown, return_indices=True)[1:]
 
 
 def _by_time(main: Footage, entry: ViewEntry, other: Footage) -> tuple[np.ndarray, np.ndarray]:
