@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 GPU = "GPU"
 """The name of the resource, as in `dask worker --resources GPU=1`."""
-WAIT_SECONDS = 60
+CONNECT_SECONDS, WAIT_SECONDS = 10, 60
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Cluster:
         from distributed import Client
 
         try:
-            with Client(address, timeout=10, set_as_default=False) as client:
+            with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
                 client.wait_for_workers(1, timeout=WAIT_SECONDS)
                 # Before our tasks make them import Prefect.
                 client.run_on_scheduler(partial(_set_environment, NO_TELEMETRY))

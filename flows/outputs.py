@@ -2,12 +2,15 @@
 
 import os
 import tempfile
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..schemas.errors import InputError
+
+ABANDONED_SECONDS = 3600
 
 
 def preview_path(output: Path) -> Path:
@@ -47,11 +50,12 @@ def check_folder(folder: Path, wanted: Path) -> None:
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """No file is replaced until all have been written in full."""
-    partials = {path: path.with_name(f".{uuid.uuid4().hex}.partial") for path in contents}
+    partials = {path: path.with_name(f".rotorig-{uuid.uuid4().hex}.partial") for path in contents}
     try:
         for path, content in contents.items():
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
+                _sweep(path.parent)
                 with partials[path].open("wb") as file:
                     file.write(content)
                     file.flush()
@@ -62,6 +66,14 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     finally:
         for partial in filter(os.path.exists, partials.values()):
             partial.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    """Removes what a process left that was killed as it wrote."""
+    for partial in folder.glob(".rotorig-*.partial"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
+                partial.unlink()
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed
+from prefect.states import Completed, Failed
 
+from ..schemas.errors import InputError
 from ..schemas.run import StageRun
 from ..storage import Workspace
 from .cluster import Cluster
@@ -64,13 +65,18 @@ def run_steps(
 
 @flow(flow_run_name="{name}", validate_parameters=False, persist_result=False)
 def _flow(name: str, inputs: dict[str, str], work: Callable[[], Any]) -> Any:
-    return work()
+    return _told(work)
 
 
 # Prefect's own cache would still hit after an artifact was deleted or damaged. The workspace decides instead.
 @task(cache_policy=NO_CACHE, persist_result=False)
 def _task(key: str, make: Callable[[], None] | None) -> State[str]:
-    if make is None:
-        return Completed(name="Cached", data=key)
-    make()
-    return Completed(data=key)
+    return Completed(name="Cached", data=key) if make is None else _told(make) or Completed(data=key)
+
+
+def _told(work: Callable[[], Any]) -> Any:
+    """An InputError reaches the caller as it is. Prefect gets one line, in text that it can send."""
+    try:
+        return work()
+    except InputError as error:
+        return Failed(message=plain(str(error)), data=error)

@@ -1,6 +1,5 @@
 """A batch from start to end, within a flow run. Each video on each rig is a flow run below it."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -8,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from time import sleep
 
 from filelock import FileLock, Timeout
 
@@ -42,7 +42,7 @@ def run_batch(batch: Batch) -> Summary:
 
         record()
         if due := [item for item in items if item.plan]:
-            time.sleep(batch.settle)
+            sleep(batch.settle)
         for _ in _run_all(due, list({item.job.video for item in items}), cluster):
             record()
         for rig, name in rig_names(batch).items() if batch.together else ():

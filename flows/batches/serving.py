@@ -35,7 +35,7 @@ def serve_file(file: Path, port: int, tell: Tell) -> None:
 
 def serve_batch(batch: Batch, cron: str, port: int, tell: Tell) -> None:
     batch.check()
-    _serve(POOL, partial(_deploy_batch, batch, cron), port, tell)
+    _serve(POOL, partial(deploy_batch, batch, cron), port, tell)
 
 
 def _serve(pool: str, deploy: Callable[[], None], port: int, tell: Tell) -> None:
@@ -47,7 +47,7 @@ def _serve(pool: str, deploy: Callable[[], None], port: int, tell: Tell) -> None
         from prefect.workers.process import ProcessWorker
 
         with environment(get_current_settings().to_environment_variables(exclude_unset=True, include_secrets=True)):
-            _prepare(pool, afresh=is_ours)
+            prepare_pool(pool, afresh=is_ours)
             deploy()
             secret = f"; its password is in {password_file(port)}" if is_ours else ""
             tell(f"serving; Prefect is at {url.removesuffix('/api')}{secret}")
@@ -63,7 +63,7 @@ def _require_free(port: int) -> None:
         raise InputError(f"port {port} is taken or not allowed; choose another with --port") from error
 
 
-def _prepare(pool: str, afresh: bool) -> None:
+def prepare_pool(pool: str, afresh: bool) -> None:
     from prefect.client.orchestration import get_client
     from prefect.client.schemas.actions import WorkPoolCreate
     from prefect.client.schemas.filters import FlowRunFilter
@@ -95,7 +95,7 @@ def _deploy_file(file: Path) -> None:
         raise InputError(f"{file}: Prefect cannot deploy it: {cause}")
 
 
-def _deploy_batch(batch: Batch, cron: str) -> None:
+def deploy_batch(batch: Batch, cron: str) -> None:
     from prefect.deployments.runner import RunnerDeployment
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
