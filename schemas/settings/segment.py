@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from .section import Section
 
@@ -12,9 +12,13 @@ class SegmentSettings(Section):
     """A point on the subject: x, y from the top left, in pixels of the video as a player shows it."""
     box: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] | None = None
     """A box about the whole subject: left, top, right, bottom, in the same pixels."""
-    frame: int = Field(default=0, ge=0)
-    """The frame that `point` and `box` refer to, counted from 0."""
-    size: int = Field(default=448, ge=256, le=1024, multiple_of=32)
+    frame: NonNegativeInt | None = None
+    """The frame that `point` and `box` refer to, counted from 0 in the whole video. By default, the first one kept."""
+    gap: float = Field(default=0.17, ge=0, le=1)
+    """The most seconds between the frames that SAM sees; optical flow fills in the rest. With 0, SAM sees them all."""
+    tolerance: float = Field(default=0.6, ge=0)
+    """SAM also sees a frame if the flow from before and from after disagree on more than this, as for quick legs."""
+    size: int = Field(default=448, ge=224, le=1024, multiple_of=32)
     """The side in pixels of the crop about the subject that SAM sees. Larger is finer and slower."""
     model: str = "facebook/sam2.1-hiera-tiny"
     """A SAM 2.1 video model: its name on the Hugging Face hub, or a folder."""

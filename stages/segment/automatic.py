@@ -1,4 +1,4 @@
-"""Masks made by SAM 2.1."""
+"""Masks that need no help from the user: the video's own where it has them, or else SAM 2.1's."""
 
 import numpy as np
 
@@ -6,14 +6,19 @@ from ...schemas.errors import InputError
 from ...schemas.footage import Footage, Masks
 from ...schemas.settings.segment import SegmentSettings
 from .motion import find_motion
+from .notes import absence_note, others_note
+from .plain import plain_masks
 
 
 def segment(footage: Footage, settings: SegmentSettings) -> Masks:
     """Masks of the main moving subject, or of the one that the settings point at."""
     point, box = _prompts(footage, settings)
-    motions = []
-    if point is None and box is None and not (motions := find_motion(footage)):
-        raise InputError("no moving subject in the video; if there is one, give --point, --box or --masks")
+    frame, motions = _prompted_frame(footage, settings), []
+    if point is None and box is None:
+        if plain := plain_masks(footage):
+            return plain
+        if not (motions := find_motion(footage)):
+            raise InputError("no moving subject in the video; if there is one, give --point, --box or --masks")
 
     # These import torch and transformers, which takes seconds that a refusal should not cost.
     from ...formats.models import fast_inference
@@ -24,19 +29,25 @@ def segment(footage: Footage, settings: SegmentSettings) -> Masks:
     sam = Sam(settings)
     with fast_inference():
         if box is not None:
-            seed = seed_from_box(sam, footage, settings.frame, box, point)
+            seed = seed_from_box(sam, footage, frame, box, point)
         elif point is not None:
-            seed = seed_from_point(sam, footage, settings.frame, point)
+            seed = seed_from_point(sam, footage, frame, point)
         else:
             seed = seed_from_motion(sam, footage, motions)
-        return follow(sam, footage, seed)
+        subject = follow(sam, footage, seed, settings)
+    return Masks(subject, (*others_note(footage, subject, seed.movers), *absence_note(footage, subject)))
+
+
+def _prompted_frame(footage: Footage, settings: SegmentSettings) -> int:
+    first, last = footage.first_frame, footage.first_frame + len(footage.frames) - 1
+    if settings.frame is not None and not first <= settings.frame <= last:
+        raise InputError(f"segment.frame: {settings.frame} is not among the frames in use, {first} to {last}")
+    return 0 if settings.frame is None else settings.frame - first
 
 
 def _prompts(footage: Footage, settings: SegmentSettings) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The point and the box in the footage's pixels. A box may reach past the frame."""
-    count, height, width = footage.frames.shape[:3]
-    if settings.frame >= count:
-        raise InputError(f"segment.frame: {settings.frame} is past the video's last frame, {count - 1}")
+    height, width = footage.frames.shape[1:3]
     point, box = (
         None if given is None else np.array(given) * footage.scale for given in (settings.point, settings.box)
     )

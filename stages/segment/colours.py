@@ -6,6 +6,7 @@ from jaxtyping import Float, Int
 from scipy.ndimage import gaussian_filter
 
 from .crop import Crop, Mask
+from .pieces import grouped
 
 _LEVELS = 32
 _SHADES = (1.0, 0.8, 0.6)
@@ -27,14 +28,24 @@ def strangeness(picture: np.ndarray) -> Float[np.ndarray, "height width"]:
     return np.maximum(overall / (overall + background + 1e-12), 0.5)[_bins(picture)]
 
 
-def outline(picture: np.ndarray, crop: Crop, logits: Float[np.ndarray, "side side"]) -> Mask:
+def palette(picture: np.ndarray, mask: Mask) -> Float[np.ndarray, "bin"]:
+    """How many of the mask's pixels have each colour."""
+    return _density(_bins(picture[mask])) * np.count_nonzero(mask)
+
+
+def likeness(one: Float[np.ndarray, "bin"], other: Float[np.ndarray, "bin"]) -> float:
+    """The Bhattacharyya coefficient of two palettes: 1 if they are the same, 0 if they share no colour."""
+    return float(np.sqrt(one / one.sum() * other / other.sum()).sum())
+
+
+def outline(picture: np.ndarray, crop: Crop, logits: Float[np.ndarray, "row column"], cells: int = 0) -> Mask:
     """The frame's mask from SAM's logits, which are several pixels coarse and blur thin legs and their gaps.
 
     Adds log p(colour | subject) - log p(colour | ground beside it), less a dead zone, so that a colour
     which both have leaves SAM's answer as it is.
     """
     enlarged, bins = crop.enlarge(logits), _bins(picture[crop.window])
-    cell = max(crop.width, crop.height) / len(logits)
+    cell = max(crop.width, crop.height) / (cells or len(logits))
     near = cv2.distanceTransform((enlarged <= 0).view(np.uint8), cv2.DIST_L2, 3) < 8 * cell
     subject, ground = (_density(bins[sure]) + 1e-5 for sure in (enlarged > 2, near & (enlarged < -2)))
     odds = np.log(subject / ground)
@@ -46,9 +57,7 @@ def outline(picture: np.ndarray, crop: Crop, logits: Float[np.ndarray, "side sid
 
 def _without_specks(mask: Mask, cell: float) -> Mask:
     """Drops small islands far from the rest. One close to it may be a foot whose thin leg was lost."""
-    reach = 2 * round(2 * cell) + 1
-    _, groups = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), np.ones((reach, reach), np.uint8)))
-    areas = np.bincount(groups[mask], minlength=groups.max() + 1)
+    groups, areas = grouped(mask, 2 * cell)
     return mask & (areas >= 0.005 * areas.max())[groups]
 
 

@@ -27,6 +27,11 @@ def box_overlap(one: Box, other: Box) -> float:
     return shared / max(np.prod(one[2:] - one[:2]) + np.prod(other[2:] - other[:2]) - shared, 1e-9)
 
 
+def widened(box: Box, share: float) -> Box:
+    """By this share of its longer side, all round."""
+    return box + share * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
+
+
 @dataclass(frozen=True)
 class Crop:
     left: int

@@ -1,68 +1,101 @@
-"""Follows the subject from its seed frame to both ends of the video, in a crop that moves with it."""
+"""Follows the subject from its seed to both ends of the video: SAM on key frames, and optical flow between them."""
 
-from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...schemas.footage import Footage, Masks
+from ...schemas.footage import Footage
 from ...schemas.frames import Spool
 from ...schemas.progress import track
-from .colours import outline
-from .crop import Box, Crop, Mask, box_of
-from .sam import Guess, Memory, Sam, View
+from ...schemas.settings.segment import SegmentSettings
+from .between import carried
+from .crop import Box, Mask, box_of
+from .sam import Sam
 from .seed import Seed
+from .tracker import Sighting, Tracker
 
-_FULL_MEMORIES = 1
-"""Recent frames whose features SAM attends to, besides the seed's."""
-_POINTERS = 15
 _SHRINK = 0.95
+_SEEK_SECONDS = 0.3
+"""How often a lost subject is sought."""
 
 
-def follow(sam: Sam, footage: Footage, seed: Seed) -> Masks:
+def follow(sam: Sam, footage: Footage, seed: Seed, settings: SegmentSettings) -> Spool:
     subject = Spool(footage.frames.shape[:3], bool)
-    first = sam.remember(seed.subject.view, seed.subject.guess)
-    forwards, backwards = (_Follower(sam, first, seed.subject.mask) for _ in range(2))
-    subject[seed.frame] = outline(footage.frames[seed.frame], seed.subject.view.crop, seed.subject.guess.logits)
-    for frame in track([*range(seed.frame + 1, len(subject)), *reversed(range(seed.frame))], "Following the subject"):
-        subject[frame] = (forwards if frame > seed.frame else backwards).step(footage.frames[frame])
-    return Masks(subject)
+    ahead, behind = (_Follower(Tracker(sam, footage.frames, seed), footage, subject, settings) for _ in range(2))
+    keys = [key for end in (len(subject) - 1, 0) for key in _key_frames(footage, seed.frame, end, settings.gap)]
+    for frame in track(keys, "Following the subject"):
+        (ahead if frame > seed.frame else behind).step(frame)
+    return subject
+
+
+def _key_frames(footage: Footage, start: int, end: int, gap: float) -> list[int]:
+    """After `start`, up to and with `end`, each as far from the last as the gap allows."""
+    step, keys = 1 if end > start else -1, [start]
+    for frame in range(start + step, end + step, step):
+        if frame == end or abs(footage.seconds[frame + step] - footage.seconds[keys[-1]]) > gap:
+            keys.append(frame)
+    return keys[1:]
+
+
+@dataclass(frozen=True)
+class _Absent:
+    frame: int
 
 
 class _Follower:
-    def __init__(self, sam: Sam, first: Memory, mask: Mask) -> None:
-        self._sam, self._first = sam, first
-        self._recent: deque[Memory] = deque(maxlen=_POINTERS)
-        self._centre, self._reach = _centre_and_reach(mask)
+    def __init__(self, tracker: Tracker, footage: Footage, subject: Spool, settings: SegmentSettings) -> None:
+        self._tracker, self._footage, self._subject, self._settings = tracker, footage, subject, settings
+        self._seen = tracker.seed
+        subject[tracker.seed.frame] = tracker.seed.mask
+        self._key: Sighting | _Absent = tracker.seed
+        self._centre, self._reach = _centre_and_reach(tracker.seed.mask)
         self._velocity = np.zeros(4)
-        self._lost = False
 
-    def step(self, picture: np.ndarray) -> Mask:
-        whole = Crop.whole(picture.shape)
-        crop = whole if self._lost else Crop.about(self._expected_box(), picture.shape)
-        view, guess, mask = self._find(picture, crop)
-        if crop != whole and not mask.any():
-            view, guess, mask = self._find(picture, whole)
-        elif crop.cuts_off(mask):
-            box = box_of(mask)
-            wider = box + 0.15 * (box[2:] - box[:2]).max() * np.array([-1, -1, 1, 1])
-            view, guess, mask = self._find(picture, Crop.about(wider, picture.shape))
-
-        if guess is not None and mask.any():
-            self._recent.appendleft(self._sam.remember(view, guess))
-            centre, reach = _centre_and_reach(mask)
-            self._velocity = np.zeros(4) if self._lost else centre - self._centre
+    def step(self, frame: int) -> None:
+        before, seconds, found = self._key, self._footage.seconds, None
+        frames = abs(frame - before.frame)
+        if isinstance(before, Sighting):
+            found = self._tracker.near(frame, self._expected_box(frames), before)
+        elif abs(seconds[frame] - seconds[before.frame]) < _SEEK_SECONDS and 0 < frame < len(seconds) - 1:
+            return
+        found = found or self._tracker.anywhere(frame, self._seen)
+        self._key = found or _Absent(frame)
+        self._fill(before, self._key)
+        if found:
+            self._subject[frame], self._seen = found.mask, found
+            self._tracker.keep(found)
+            centre, reach = _centre_and_reach(found.mask)
+            self._velocity = (centre - self._centre) / frames * isinstance(before, Sighting)
             # The crop closes in slowly, so that a limb that was folded or missed is still in it.
-            self._centre, self._reach = centre, np.maximum(reach, _SHRINK * self._reach)
-        self._lost = not mask.any()
-        return mask
+            self._centre, self._reach = centre, np.maximum(reach, _SHRINK**frames * self._reach)
 
-    def _expected_box(self) -> Box:
-        return self._centre + self._velocity + self._reach * (-1, -1, 1, 1)
+    def _expected_box(self, frames: int) -> Box:
+        return self._centre + frames * self._velocity + self._reach * (-1, -1, 1, 1)
 
-    def _find(self, picture: np.ndarray, crop: Crop) -> tuple[View, Guess | None, Mask]:
-        view = self._sam.look(picture, crop)
-        guess = self._sam.recall(view, self._first, list(self._recent), _FULL_MEMORIES)
-        return view, guess, outline(picture, crop, guess.logits) if guess else np.zeros(picture.shape[:2], bool)
+    def _fill(self, one: Sighting | _Absent, other: Sighting | _Absent) -> None:
+        """The frames between these, by halves."""
+        ends = [end for end in (one, other) if isinstance(end, Sighting)]
+        if abs(one.frame - other.frame) < 2 or not ends:
+            return
+        frame = (one.frame + other.frame) // 2
+        if len(ends) == 2:
+            found = self._between(frame, *ends)
+        else:
+            found = self._tracker.near(frame, box_of(ends[0].mask), ends[0])
+        if found:
+            self._subject[frame] = found.mask
+        self._fill(one, found or _Absent(frame))
+        self._fill(found or _Absent(frame), other)
+
+    def _between(self, frame: int, one: Sighting, other: Sighting) -> Sighting | None:
+        frames, seconds, settings = self._footage.frames, self._footage.seconds, self._settings
+        share = (seconds[frame] - seconds[one.frame]) / (seconds[other.frame] - seconds[one.frame])
+        fuller = max(one, other, key=lambda end: np.count_nonzero(end.mask))
+        known = [(frames[end.frame], end.mask) for end in (one, other)]
+        mask, dispute = carried(frames[frame], known[0], known[1], share, settings.size)
+        if mask.any() and dispute <= settings.tolerance:
+            return Sighting(frame, mask, fuller.memory)
+        return self._tracker.near(frame, (1 - share) * box_of(one.mask) + share * box_of(other.mask), fuller)
 
 
 def _centre_and_reach(mask: Mask) -> tuple[Box, Box]:

@@ -11,24 +11,29 @@ from .candidates import Candidate, Search
 from .colours import strangeness
 from .crop import Box, Crop, Mask, box_of, box_overlap
 from .motion import Motion
-from .prompts import moving_boxes, moving_points
+from .others import Mover, movers_among
+from .prompts import moving_boxes, spread_points
 from .sam import Sam
 from .support import Support, motion_support
 
 _TRIED_FRAMES = 3
+_TIE, _RIVAL = 0.93, 0.3
+"""Shares of the best score."""
 
 
 @dataclass(frozen=True)
 class Seed:
     frame: int
     subject: Candidate
+    movers: tuple[Mover, ...] = ()
+    """All that was seen to move while choosing, the subject included."""
 
 
 def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
     """Tries the liveliest frame of each part of the video, and keeps the one with the best candidate."""
     parts = np.array_split(np.arange(len(motions)), min(_TRIED_FRAMES, len(motions)))
     liveliest = [max((motions[index] for index in part), key=lambda motion: motion.evidence.sum()) for part in parts]
-    tried = []
+    tried, movers = [], []
     for motion in track(liveliest, "Choosing the subject"):
         picture = footage.frames[motion.frame]
         support, scale = (
@@ -36,19 +41,24 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
             np.divide(picture.shape[1::-1], motion.evidence.shape[::-1]),
         )
         search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
-        search.ask(moving_points(motion.evidence)[:, None] * scale, [1])
+        search.ask(spread_points(motion.evidence)[:, None] * scale, [1])
         search.ask_boxes([box * np.tile(scale, 2) for box in moving_boxes(motion.evidence)])
         search.grow()
         if search.best:
             tried.append((search.best, motion.frame, support))
+            movers += movers_among(search.found, motion)
     if not tried:
         raise InputError("no subject found where the video moves; give --point, --box or --masks")
-    rough, frame, support = max(tried, key=lambda each: each[0].score)
-    return Seed(frame, _close_up(sam, footage.frames[frame], rough, support))
+    best = max(rough.score for rough, _, _ in tried)
+    # SAM remembers a part that is hidden here as no part of the subject, so the frame that shows most wins a tie.
+    good = [each for each in tried if each[0].score >= _TIE * best]
+    rough, frame, support = max(good, key=lambda each: np.count_nonzero(each[0].mask))
+    rivals = tuple(mover for mover in movers if mover.score >= _RIVAL * best)
+    return Seed(frame, _close_up(sam, footage.frames[frame], rough, support), rivals)
 
 
 def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -> Seed:
-    picture = footage.frames[frame]
+    picture, number = footage.frames[frame], footage.first_frame + frame
     strange = strangeness(picture)
 
     def support(mask: Mask) -> float:
@@ -59,12 +69,12 @@ def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -
     search.ask(point[None, None], [1])
     search.grow()
     if search.best is None:
-        raise InputError(f"segment.point: no subject found at this point of frame {frame}; try segment.box")
+        raise InputError(f"segment.point: no subject found at this point of frame {number}; try segment.box")
     return Seed(frame, _close_up(sam, picture, search.best, support))
 
 
 def seed_from_box(sam: Sam, footage: Footage, frame: int, box: Box, point: np.ndarray | None) -> Seed:
-    picture = footage.frames[frame]
+    picture, number = footage.frames[frame], footage.first_frame + frame
     strange = strangeness(picture)
 
     def support(mask: Mask) -> float:
@@ -75,7 +85,7 @@ def seed_from_box(sam: Sam, footage: Footage, frame: int, box: Box, point: np.nd
     if point is not None:
         search.ask(np.vstack([box.reshape(2, 2), point])[None], [2, 3, 1])
     if search.best is None:
-        raise InputError(f"segment.box: no subject found in this box of frame {frame}")
+        raise InputError(f"segment.box: no subject found in this box of frame {number}")
     return Seed(frame, search.best)
 
 

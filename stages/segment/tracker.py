@@ -1,0 +1,116 @@
+"""Finds the subject in one frame: near where it is expected, or anywhere once it is lost."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...schemas.frames import Frames
+from .colours import likeness, outline, palette
+from .completion import completed
+from .crop import Box, Crop, Mask, box_of, box_overlap, widened
+from .pieces import largest_piece, shared
+from .sam import Guess, Memory, Sam, View
+from .seed import Seed
+
+_FULL_MEMORIES = 1
+"""Recent frames whose features SAM attends to, besides the seed's."""
+_POINTERS = 15
+_ALIKE = 0.6
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Sighting:
+    frame: int
+    mask: Mask
+    memory: Memory
+    """Of this frame or, for a mask that the flow carried, of one close by."""
+
+
+class Tracker:
+    """Each direction in time has its own."""
+
+    def __init__(self, sam: Sam, frames: Frames, seed: Seed) -> None:
+        self._sam, self._frames = sam, frames
+        picture, view, guess = frames[seed.frame], seed.subject.view, seed.subject.guess
+        mask = outline(picture, view.crop, guess.logits)
+        self.seed = Sighting(seed.frame, mask if mask.any() else seed.subject.mask, sam.remember(view, guess))
+        self._palette = palette(picture, self.seed.mask)
+        # What SAM would add to the seed itself, such as a rider, was left out on purpose.
+        self._completes = completed(sam, view, guess) is None
+        self._older: deque[Memory] = deque(maxlen=_POINTERS - 1)
+        self._bystanders: list[Box] = []
+
+    def keep(self, sighting: Sighting) -> None:
+        self._older.appendleft(sighting.memory)
+        self._palette = 0.9 * self._palette + palette(self._frames[sighting.frame], sighting.mask)
+        self._bystanders = []
+
+    def near(self, frame: int, box: Box, last: Sighting) -> Sighting | None:
+        picture = self._frames[frame]
+        if (found := self._close_up(frame, picture, box, last)) is None:
+            return None
+        # A mask that stays where the subject was is the subject. One that jumps must prove it.
+        stays = box_overlap(box_of(largest_piece(found.mask)), box) > 0.25
+        return found if stays or (self._is_alike(picture, found) and not self._was_elsewhere(found, last)) else None
+
+    def anywhere(self, frame: int, last: Sighting) -> Sighting | None:
+        """SAM would settle for the next best thing, so each find is checked, and blotted out if it is another."""
+        picture, bystanders, found = self._frames[frame].copy(), [], None
+        for _ in range(_TRIES):
+            _, _, rough = self._recall(picture, Crop.whole(picture.shape), self.seed.memory, self._recent(last))
+            if not rough.any():
+                break
+            box = box_of(rough := largest_piece(rough))
+            if any(box_overlap(box, other) > 0.15 for other in self._bystanders):
+                bystanders.append(box)
+            elif (close := self._close_up(frame, picture, box, last)) and self._is_alike(picture, close):
+                if not self._was_elsewhere(close, last):
+                    found = close
+                    break
+                bystanders.append(box)
+            else:
+                break
+            _blot(picture, box)
+        self._bystanders = bystanders or self._bystanders
+        return found
+
+    def _close_up(self, frame: int, picture: np.ndarray, box: Box, last: Sighting) -> Sighting | None:
+        view, guess, mask = self._recall(picture, Crop.about(box, picture.shape), self.seed.memory, self._recent(last))
+        if mask.any() and view.crop.cuts_off(mask):
+            wider = Crop.about(widened(box_of(mask), 0.15), picture.shape)
+            view, guess, mask = self._recall(picture, wider, self.seed.memory, self._recent(last))
+        if guess is None or not mask.any():
+            return None
+        if self._completes and (fuller := completed(self._sam, view, guess)):
+            guess, mask = fuller, mask | outline(picture, view.crop, fuller.logits)
+        return Sighting(frame, mask, self._sam.remember(view, guess))
+
+    def _is_alike(self, picture: np.ndarray, found: Sighting) -> bool:
+        return likeness(palette(picture, found.mask), self._palette) > _ALIKE
+
+    def _was_elsewhere(self, found: Sighting, last: Sighting) -> bool:
+        """Whether the find, followed back to when the subject was last seen, stood apart from it then."""
+        picture = self._frames[last.frame]
+        crop = Crop.about(widened(box_of(found.mask), 0.2), picture.shape)
+        _, _, then = self._recall(picture, crop, found.memory, [found.memory])
+        if not then.any() or max(shared(then, last.mask), shared(last.mask, then)) > 0.3:
+            return False
+        return likeness(palette(picture, then), palette(self._frames[found.frame], found.mask)) > _ALIKE
+
+    def _recent(self, last: Sighting) -> list[Memory]:
+        return [last.memory, *(memory for memory in self._older if memory is not last.memory)]
+
+    def _recall(
+        self, picture: np.ndarray, crop: Crop, first: Memory, recent: Sequence[Memory]
+    ) -> tuple[View, Guess | None, Mask]:
+        view = self._sam.look(picture, crop)
+        guess = self._sam.recall(view, first, recent, _FULL_MEMORIES)
+        return view, guess, outline(picture, crop, guess.logits) if guess else np.zeros(picture.shape[:2], bool)
+
+
+def _blot(picture: np.ndarray, box: Box) -> None:
+    left, top, right, bottom = np.maximum(widened(box, 0.05), 0).astype(int)
+    picture[top:bottom, left:right] = picture[::8, ::8].mean(axis=(0, 1))
