@@ -20,10 +20,9 @@ class Curve:
 
 
 def loss_curves(fit: Fit) -> list[Curve]:
-    """Their total first. A loss that is switched off is left out."""
+    """A loss that is switched off is left out."""
     losses = np.nan_to_num(fit.losses.astype(float), posinf=0, neginf=0)
-    named = [("total", losses.sum(axis=1)), *zip(fit.loss_names, losses.T, strict=False)]
-    return [_curve(name, values) for name, values in named if values.any()]
+    return [_curve(name, values) for name, values in zip(fit.loss_names, losses.T, strict=False) if values.any()]
 
 
 def _curve(name: str, values: np.ndarray) -> Curve:

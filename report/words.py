@@ -28,7 +28,7 @@ def outcome(run: Run) -> str:
     """One of failed, stopped, doubtful and done."""
     if run.error is not None:
         return "failed"
-    if run.roles.get("export") not in {stage.name for stage in run.stages}:
+    if run.stages and "file" not in run.roles:  # a batch lists a run that was since forgotten without its stages
         return "stopped"
     return "doubtful" if run.doubts else "done"
 

@@ -64,14 +64,16 @@ const jointsOf = ({ parents, joints }, index) =>
 
 function drawBones(pane) {
   const { context, run, hair } = pane;
-  const [joints, path] = [jointsOf(run.bones, pane.index), new Path2D()];
+  const [joints, links, spokes] = [jointsOf(run.bones, pane.index), new Path2D(), new Path2D()];
   run.bones.parents.forEach((parent, bone) => {
     if (parent < 0) return;
+    const path = parent ? links : spokes; // the root's joint is only the middle of the skin
     path.moveTo(...joints[parent]);
     path.lineTo(...joints[bone]);
   });
-  stroke(pane, path, "#0007", 3);
-  stroke(pane, path, "#fffd", 1.2);
+  stroke(pane, spokes, "#fff6", 1);
+  stroke(pane, links, "#0007", 3);
+  stroke(pane, links, "#fffd", 1.2);
   joints.forEach((joint, bone) => {
     const chosen = bone === run.pins.chosen;
     dot(context, ...joint, (chosen ? 7 : 3.6) * hair, "#000a");
@@ -102,7 +104,7 @@ function drawMatches(pane, { pixels, points, confidence }) {
   const gap = Math.min(...gaps.filter((length) => length > 0), run.film.width / 20);
   veil(pane, 0.55);
   points.forEach((point, i) => {
-    const radius = Math.max(gap * (0.2 + (0.35 * confidence[i]) / 255), hair);
+    const radius = Math.max(gap * (0.28 + (0.32 * confidence[i]) / 255), hair);
     dot(context, pixels[2 * i], pixels[2 * i + 1], radius, colourOf(colours, point));
   });
   const half = Math.min(canvas.width * 0.1, canvas.height * 0.17);

@@ -38,11 +38,12 @@ class Pane {
     const box = this.zooms && zoomSwitch.checked && film.crops?.subarray(4 * index, 4 * index + 4);
     const fitting = (sides, share = 1) => Math.min((share * room[0]) / sides[0], room[1] / sides[1]);
     const crop = box ? [0, 1].map((axis) => Math.max((box[axis + 2] - box[axis]) * CROP_MARGIN, LEAST_CROP)) : size;
-    this.zoom = Math.max(fitting(crop, this.share), fitting(size));
+    this.zoom = Math.max(fitting(crop, this.share), fitting(size, this.share));
     this.corner = [0, 1].map((axis) => {
       const spare = room[axis] - size[axis] * this.zoom;
-      if (!box || spare >= 0) return spare / 2;
-      return clamp((room[axis] * (axis ? 1 : this.share) - (box[axis] + box[axis + 2]) * this.zoom) / 2, spare, 0);
+      const used = room[axis] * (axis ? 1 : this.share);
+      if (!box || spare >= 0) return clamp((used - size[axis] * this.zoom) / 2, 0, spare);
+      return clamp((used - (box[axis] + box[axis + 2]) * this.zoom) / 2, spare, 0);
     });
   }
 

@@ -121,7 +121,7 @@ class Viewer {
     }
     const outside = Boolean(puppet.poses) && !(puppet.inside[run.index] && within(run.seconds, run.time));
     this.element.classList.toggle("outside", outside);
-    this.status.textContent = outside ? "outside the clip" : puppet.poses ? "drag to turn" : "at rest: no motion yet";
+    this.status.textContent = outside ? "outside the clip" : puppet.poses ? "drag to turn" : "at rest";
     for (const button of this.element.querySelectorAll("[data-angle]")) {
       button.ariaPressed = button.dataset.angle === orbit.angle && !orbit.turn && !orbit.rise;
     }
