@@ -37,12 +37,19 @@ def _unpack(document: Document, primitive: Json, extension: Json) -> None:
         raise Unusable("a mesh's Draco data is damaged") from error
     document.spend(faces.size)
     primitive |= {"indices": append_indices(document, faces), "mode": 4}
+    arrays = {}
     for name, identity in extension["attributes"].items():
         stated = document.entry("accessors", primitive["attributes"][name])
         if (attribute := mesh.get_attribute_by_unique_id(identity)) is None:
             raise Unusable(f"a mesh's Draco data lacks its {name}")
         values = np.asarray(attribute["data"]).astype(COMPONENTS[stated["componentType"]])
-        index = append_vertex_data(document, values.reshape(len(values), WIDTHS[stated["type"]]), name == "POSITION")
-        if stated.get("normalized"):
-            document.entry("accessors", index)["normalized"] = True
-        primitive["attributes"][name] = index
+        arrays[name] = values.reshape(len(values), WIDTHS[stated["type"]]), stated.get("normalized")
+    # After Draco's rounding, weights no longer sum to 1.
+    weights = [values for name, (values, _) in arrays.items() if name.startswith("WEIGHTS_") and values.dtype == "<f4"]
+    total = np.maximum(sum(values.sum(1, keepdims=True) for values in weights), 1e-12)
+    for values in weights:
+        values /= total
+    for name, (values, normalized) in arrays.items():
+        primitive["attributes"][name] = append_vertex_data(document, values, bounds=name == "POSITION")
+        if normalized:
+            document.json["accessors"][-1]["normalized"] = True

@@ -15,7 +15,7 @@ from .reader import parse_rig
 
 def mend_weights(rig: Rig) -> Rig:
     """Only the primitives that hold such vertices change."""
-    document, skin, start, mended = Document.parse(rig.glb.tobytes()), rig.skin, 0, False
+    document, skin, start, replaced = Document.parse(rig.glb.tobytes()), rig.skin, 0, {}
     decompress(document)
     for _, node, primitive in surfaces(document):
         attributes = primitive["attributes"]
@@ -26,8 +26,11 @@ def mend_weights(rig: Rig) -> Rig:
         if not read_influences(document, primitive, own.stop - own.start, len(bindings))[1].any(1).all():
             others = {key: value for key, value in attributes.items() if not key.startswith(("JOINTS_", "WEIGHTS_"))}
             influences = append_influences(document, skin.bindings[own] - bindings[0], skin.weights[own])
-            primitive["attributes"], mended = others | influences, True
-    if not mended:
+            primitive["attributes"] = others | influences
+            replaced |= {old: influences["WEIGHTS_0"] for key, old in attributes.items() if key.startswith("WEIGHTS_")}
+    if not replaced:
         return rig
+    for old, new in replaced.items():  # Validators find NaN in an accessor that nothing uses, too.
+        document.json["accessors"][old] = document.entry("accessors", new)
     whole = parse_rig(document.to_glb())
     return replace(rig, glb=whole.glb, notes=whole.notes)

@@ -26,7 +26,18 @@ def adopt(rig: Rig, other: Rig, file: str) -> tuple[Clip, ...]:
     nodes, partners = list(shared), list(shared.values())
     gaps = np.linalg.norm(own.translation[nodes] - theirs.translation[partners], axis=1)
     same_axes = np.mean(gaps <= 0.02 * np.linalg.norm(own.translation[nodes], axis=1)) > 0.75
-    return tuple((_copied if same_axes else _from_rest)(own, theirs, shared, clip) for clip in other.clips)
+    if same_axes:
+        return tuple(_copied(own, theirs, shared, clip) for clip in other.clips)
+    return tuple(_from_rest(own, theirs, shared, clip, _stood_alike(rig, theirs, shared)) for clip in other.clips)
+
+
+def _stood_alike(rig: Rig, theirs: Skeleton, shared: dict[int, int]) -> np.ndarray:
+    """T_own_theirs. The example of a rig whose up is not y may be in the rig's axes, or may have y up."""
+    own_places, their_places = rig.skeleton.world()[list(shared), :3, 3], theirs.world()[list(shared.values()), :3, 3]
+    overlap, turn = (own_places - own_places.mean(0)).T @ their_places, np.eye(4)
+    if np.trace(rig.R_level_world @ overlap) > np.trace(overlap):
+        turn[:3, :3] = rig.R_level_world.T
+    return turn
 
 
 def _plain(name: str) -> str:
@@ -46,9 +57,9 @@ def _copied(own: Skeleton, theirs: Skeleton, shared: dict[int, int], clip: Clip)
     return result
 
 
-def _from_rest(own: Skeleton, theirs: Skeleton, shared: dict[int, int], clip: Clip) -> Clip:
+def _from_rest(own: Skeleton, theirs: Skeleton, shared: dict[int, int], clip: Clip, T_own_theirs: np.ndarray) -> Clip:
     """Each bone turns and moves in the world, away from its rest, as its namesake does."""
-    rest, their_rest, posed = own.world(), theirs.world(), theirs.world(clip)
+    rest, their_rest, posed = own.world(), T_own_theirs @ theirs.world(), T_own_theirs @ theirs.world(clip)
     sizes = [
         np.ptp(at[list(nodes), :3, 3], axis=0).max() for at, nodes in ((rest, shared), (their_rest, shared.values()))
     ]

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from rotorig.formats.gltf import add_clip, read_rig
+from rotorig.formats.rigs import read_any_rig, rig_files
 from rotorig.schemas.errors import InputError
+from rotorig.schemas.settings.ingest import IngestSettings
 
 
 def refusal(path):
@@ -20,7 +22,17 @@ def refusal(path):
 FAULTS = {
     "no skinned mesh": lambda s: s.nodes[2].pop("skin"),
     "rig the character": lambda s: s.attributes.pop("JOINTS_0"),
-    "KHR_draco": lambda s: s.json.update(extensionsRequired=["KHR_draco_mesh_compression"]),
+    "EXT_meshopt": lambda s: s.json.update(extensionsRequired=["EXT_meshopt_compression"]),
+    "more than the file has bytes": lambda s: s.json["accessors"].__setitem__(
+        0, {"componentType": 5126, "type": "VEC3", "count": 2_000_000}
+    ),
+    "limit of 5,000": lambda s: s.nodes.extend([{}] * 5000),
+    "2,001 joints": lambda s: (s.nodes.extend([{}] * 2000), s.json["skins"][0].update(joints=list(range(2001)))),
+    "mesh parts": lambda s: s.json["meshes"][0].update(primitives=[s.primitive] * 10_001),
+    "over and over": lambda s: (
+        s.animate(np.zeros(100_000), np.ones((100_000, 3))),
+        s.json["animations"].extend(s.json["animations"] * 100),
+    ),
     "cycle": lambda s: s.nodes[1].update(children=[0]),
     "two parents": lambda s: s.nodes[2].update(children=[1]),
     "nodes[-1]": lambda s: s.json["skins"][0].update(joints=[0, -1]),
@@ -36,7 +48,12 @@ FAULTS = {
     "has a weight": lambda s: s.attributes.update(WEIGHTS_0=s.add(np.full((4, 4), np.nan))),
     "any area": lambda s: s.primitive.update(indices=s.add([0, 1, 1], "uint8")),
     "size is 0": lambda s: s.nodes[0].update(scale=[0, 0, 0]),
-    "poses": lambda s: s.animate([0, 1e20], np.ones((2, 3))),
+    "limit of a day": lambda s: s.animate([0, 1e20], np.ones((2, 3))),
+    "poses": lambda s: (
+        s.nodes.extend([{}] * 4000),
+        s.json.pop("scenes"),
+        s.animate(np.arange(3000) / 30, np.ones((3000, 3))),
+    ),
     "backwards": lambda s: s.animate([1, 0], np.ones((2, 3))),
     "3 values for 2": lambda s: s.animate([0, 1], np.ones((3, 3))),
     "not glTF 2": lambda s: s.json["asset"].update(version="1.0"),
@@ -66,6 +83,27 @@ def test_uris_stay_in_the_folder(sample, tmp_path):
     for uri in ("../outside.bin", "%2E%2E/outside.bin", str(outside), outside.as_uri(), "link.bin"):
         assert "outside its folder" in refusal(sample.write(uri))
     assert "'gone.bin', which is missing" in refusal(sample.write("gone.bin"))
+
+
+def test_a_wider_folder_can_be_allowed(sample, tmp_path):
+    for name in ("buffers", "private"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "data.bin").write_bytes(sample.data)
+    (tmp_path / "buffers/link.bin").symlink_to(tmp_path / "private/data.bin")
+    settings = IngestSettings(allowed_folder=str(tmp_path / "buffers"))
+    path = sample.write("../buffers/data.bin")
+    assert "ingest.allowed_folder" in refusal(path)
+    assert rig_files(path, settings) == [path, tmp_path / "buffers/data.bin"]
+    assert len(read_any_rig(path, settings).skin.faces) == 2
+    for uri in ("../private/data.bin", "../buffers/link.bin", (tmp_path / "buffers/data.bin").as_uri()):
+        for read in (rig_files, read_any_rig):
+            with pytest.raises(InputError, match="outside its folder"):
+                read(sample.write(uri), settings)
+
+
+def test_a_stray_key_time_does_not_fill_the_memory(sample):
+    sample.animate([0, 80_000], np.ones((2, 3)))
+    assert len(sample.read().clips[0].seconds) < 4000
 
 
 def test_every_truncation_is_refused(sample):
