@@ -79,10 +79,10 @@ class Job:
 
 
 def find_run(workspace: "Workspace", name: str) -> Run | None:
-    try:
-        return workspace.run(name)
-    except InputError:
-        return None
+    """Workspace.run would read every record to suggest the nearest name."""
+    from ..storage.records import read_record, record_name
+
+    return read_record(workspace.shelf, record_name(name))
 
 
 def changed(base: Settings, settings: SettingsLike) -> Settings:

@@ -41,7 +41,9 @@ def serve_batch(batch: Batch, cron: str, port: int, tell: Tell) -> None:
 def _serve(pool: str, deploy: Callable[[], None], port: int, tell: Tell) -> None:
     if is_ours := not os.environ.get("PREFECT_API_URL"):
         _require_free(port)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # A service manager sends this.
+    # A service manager ends it with SIGTERM, and may have started it deaf to SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with prefect_server(port) as connect, connect() as url:
         from prefect.settings import get_current_settings
         from prefect.workers.process import ProcessWorker

@@ -1,6 +1,7 @@
 """Builds the tree from a preset, a TOML file and KEY=VALUE assignments, each overriding the one before."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
@@ -46,13 +47,19 @@ def override(defaults: Tree, layers: Iterable[tuple[str, Mapping[str, Any]]]) ->
     """Each layer is the name of its origin and its values, under nested or dotted keys."""
     kinds, values, origins = dict(_leaves(defaults)), defaults.model_dump(), {}
     for origin, layer in layers:
+        given = set()
         for key, value in _flatten(layer, kinds):
             if key not in kinds:
                 raise InputError(f"{origin}: {_explain_unknown(key, kinds)}")
-            if isinstance(value, bool) and bool not in kinds[key]:  # pydantic would take it for 0 or 1
+            if key in given:  # TOML takes "fit.seed" in quotes for another key than seed under [fit].
+                raise InputError(f"{origin}: {key} is given twice")
+            given.add(key)
+            value = _parse(value, kinds[key]) if isinstance(value, str) else value
+            items = value if isinstance(value, list | tuple) else [value]
+            if bool not in kinds[key] and any(isinstance(item, bool) for item in items):  # pydantic would read 0 or 1
                 raise InputError(f"{origin}: {key} is not a matter of true or false")
             *sections, name = key.split(".")
-            reduce(getitem, sections, values)[name] = _parse(value, kinds[key]) if isinstance(value, str) else value
+            reduce(getitem, sections, values)[name] = value
             origins[key] = origin
     try:
         return type(defaults).model_validate(values)
@@ -62,13 +69,18 @@ def override(defaults: Tree, layers: Iterable[tuple[str, Mapping[str, Any]]]) ->
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from error
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        # Quoted, the line shows what an editor hides, such as a space that does not break.
+        place = re.search(r"\(at line (\d+)", str(error))
+        line = ": " + repr(text.split("\n")[int(place[1]) - 1][:80]) if place else ""
+        raise InputError(f"{path}: not valid TOML: {error}{line}") from error
 
 
 def _leaves(section: BaseModel, prefix: str = "") -> Iterator[tuple[str, set[Any]]]:
@@ -98,7 +110,7 @@ def _parse(text: str, kinds: set[Any]) -> Any:
         return text
     try:
         return tomllib.loads(f"value = {text if text.startswith(('[', '{')) else f'[{text}]'}")["value"]
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return [item.strip() for item in text.strip("[]()").split(",")]
 
 

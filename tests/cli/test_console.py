@@ -1,8 +1,9 @@
 from itertools import count
 
 from rotorig.cli.console import Lines, show_progress
-from rotorig.flows.results import StageRun, stage_listener
+from rotorig.flows.results import stage_listener
 from rotorig.schemas.progress import listener
+from rotorig.schemas.run import StageRun
 
 
 def test_a_log_gets_sparse_lines(capsys):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import av
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from rotorig.flows.demo import CHARACTER, walk
 from rotorig.formats.gltf import read_rig
 
-STAGES = ("decode", "ingest", "segment", "correspond", "fit", "refine", "export")
+STAGES = ("decode", "ingest", "segment", "correspond", "fit", "refine", "export", "convert")
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def demo(tmp_path_factory):
     environment = {name: value for name, value in os.environ.items() if name != "PREFECT_API_URL"}
 
     def run(*options):
-        command = [sys.executable, "-c", "from rotorig.cli.main import main; main()", "demo", *options]
+        command = [sys.executable, "-c", "from rotorig.cli.main import main; exit(main())", "demo", *options]
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         lines = [line.split() for line in (done.stdout + done.stderr).splitlines()]
@@ -38,13 +39,27 @@ def test_the_creature_walks_as_the_filmed_one_does(demo):
     assert np.abs(got[..., 1].min(1)).max() < 0.02
     got, wanted = (moved - moved.mean(0) for moved in (v - v.mean(1, keepdims=True) for v in (got, wanted)))
     assert 1 - ((got - wanted) ** 2).sum() / (wanted**2).sum() > 0.6
+    assert (demo[0] / "animated.report.html").stat().st_size > 10_000
     with av.open(demo[0] / "animated.preview.mp4") as preview:
         assert len(list(preview.decode(video=0))) == len(clip.seconds)
 
 
 def test_a_changed_setting_reruns_only_what_follows_and_a_loop_has_a_shorter_preview(demo):
     folder, run = demo
-    assert run("-o", "loop", "--set", "refine.loop=true") == ["refine", "export"]
+    assert run("-o", "loop", "--set", "refine.loop=true") == ["refine", "export", "convert"]
     (whole,), (loop,) = (read_rig(place / "animated.glb").clips for place in (folder, folder.parent / "loop"))
     with av.open(folder.parent / "loop" / "animated.preview.mp4") as preview:
         assert len(list(preview.decode(video=0))) == len(loop.seconds) < len(whole.seconds)
+
+
+def test_the_examples_run_on_the_demo(demo):
+    folder, examples = demo[0], sorted((Path(__file__).parents[2] / "examples").glob("*.py"))
+    program = "import runpy, sys; [runpy.run_path(file, run_name='__main__') for file in sys.argv[1:]]"
+    printed = subprocess.check_output([sys.executable, "-c", program, *examples], cwd=folder.parent, text=True)
+    assert "refine: `root_motion` changed from True to False\n" in printed
+    assert "ran refine export convert\n" in printed
+    assert "broken.mp4: failed" in printed
+    names = ("animated.glb", "exaggerated.glb", "batch/creature.all.glb")
+    plain, exaggerated, batched = (read_rig(folder / name).clips[-1] for name in names)
+    assert exaggerated.rotation_xyzw.std(0).sum() > 1.1 * plain.rotation_xyzw.std(0).sum()
+    assert (batched.name, batched.rotation_xyzw.tolist()) == ("walk", plain.rotation_xyzw.tolist())

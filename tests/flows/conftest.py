@@ -1,5 +1,9 @@
 import json
 import os
+import subprocess
+import sys
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -8,8 +12,8 @@ import cv2
 import numpy as np
 import pytest
 
+from rotorig.flows import animate
 from rotorig.flows.server import prefect_server
-from rotorig.flows.table import STAGES
 from rotorig.formats.video import encode_video
 
 
@@ -19,35 +23,106 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
-@pytest.fixture(scope="module")
-def server(cache):
-    """One start for all the tests of a module, which use it as a server that the user has named."""
-    with patch.dict(os.environ, XDG_CACHE_HOME=str(cache)):
+@pytest.fixture(scope="session")
+def server_settings(cache):
+    """One start for all the tests. Only the variables that name it outlast this fixture's set-up."""
+    before = dict(os.environ)
+    with patch.dict(os.environ, XDG_CACHE_HOME=str(cache)), ExitStack() as stack:
         os.environ.pop("PREFECT_API_URL", None)
-        with prefect_server() as connect, connect() as url:
-            os.environ["PREFECT_API_URL"] = url
-            yield url
+        url = stack.enter_context(stack.enter_context(prefect_server())())
+        from prefect.settings import PREFECT_API_AUTH_STRING
+
+        named = {"PREFECT_API_URL": url, "PREFECT_API_AUTH_STRING": PREFECT_API_AUTH_STRING.value()}
+        variables = dict(os.environ.items() - before.items()) | named
+        for name in variables:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+        yield variables
 
 
 @pytest.fixture
-def toys(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent)
-    import toy_stages
+def server(server_settings):
+    """Runs use it as a server that the user has named."""
+    with patch.dict(os.environ, server_settings):
+        yield
 
-    with patch.dict(STAGES, toy_stages.table()):
-        yield toy_stages
+
+@pytest.fixture
+def toys():
+    """The settings that put toy stages in place of the slow ones. A page cannot be made of their artifacts."""
+    stages = ("segment", "ingest", "hints", "correspond", "fit", "refine", "export")
+    file = Path(__file__).with_name("toy_stages.py")
+    return {f"replace.{stage}": f"{file}:{stage}" for stage in stages} | {"report.page": "false"}
+
+
+@pytest.fixture
+def run(server, files, toys):
+    def run(settings=(), **changes):
+        paths = {"video": files.video, "rig": files.rig, "output": files.output, "workspace": files.workspace}
+        return animate(**paths | changes, settings=toys | dict(settings))
+
+    return run
+
+
+@pytest.fixture
+def start(files, toys, cache, tmp_path):
+    """Starts Python with these arguments, followed by those of `rotorig run` with toy stages or by `command`."""
+    started = []
+
+    def start(*program, command=(), settings=(), **variables):
+        words = [f"{key}={value}" for key, value in (toys | dict(settings)).items()]
+        place = ["--workspace", files.workspace, "--set", *words]
+        command = command or ["run", files.video, files.rig, "-o", files.output, *place]
+        program = program or ("-c", "import sys, rotorig.cli.main as m; sys.exit(m.main())")
+        environment = os.environ | {"XDG_CACHE_HOME": str(cache), "HOME": str(tmp_path / "home")} | variables
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(subprocess.Popen([sys.executable, *program, *command], cwd=tmp_path, env=environment, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+        process.stdout.close()
+        process.stderr.close()
+
+
+@pytest.fixture
+def unnamed(monkeypatch):
+    """No server is named, so a command starts its own."""
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def computed():
+    return lambda result: {name for name, stage in result.stages.items() if not stage.cached}
+
+
+@pytest.fixture
+def toy_log(tmp_path, monkeypatch):
+    """Gives the lines that toy stages have logged since it was last called: each is a stage and where it ran."""
+    monkeypatch.setenv("TOY_LOG", str(path := tmp_path / "toys.log"))
+
+    def read():
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return Counter(lines)
+
+    return read
 
 
 @pytest.fixture
 def files(tmp_path):
     """A bright square that moves, its masks, and a one-triangle rig with its buffer in a file of its own."""
 
-    def film(brightness=255):
+    def film(brightness=255, side=24, path=tmp_path / "video.mp4"):
         frames = np.zeros((4, 64, 64, 3), np.uint8)
         for index, frame in enumerate(frames):
-            frame[16:40, 8 + 4 * index : 32 + 4 * index] = brightness
+            frame[16 : 16 + side, 8 + 4 * index : 32 + 4 * index] = brightness
             cv2.imwrite(str(tmp_path / "masks" / f"{index}.png"), frame)
-        (tmp_path / "video.mp4").write_bytes(encode_video(frames, np.arange(4) / 24))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encode_video(frames, np.arange(4) / 24))
 
     def model(size=1):
         parts = [np.eye(3, dtype="f4") * size, np.float32([[1, 0, 0, 0]] * 3), np.zeros((3, 4), "u1")]

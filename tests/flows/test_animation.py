@@ -6,117 +6,171 @@ from dataclasses import replace
 
 import pytest
 
-from rotorig.flows import animate
 from rotorig.flows.table import STAGES
-from rotorig.formats.gltf import read_rig
+from rotorig.formats.rigs import read_any_rig
 from rotorig.schemas.errors import InputError
 from rotorig.schemas.progress import listener
-from rotorig.schemas.settings import load_settings
 from rotorig.storage import Workspace
 
-pytestmark = pytest.mark.usefixtures("server", "toys")
-LATE = {"correspond", "fit", "refine", "export"}
+LAST = {"refine", "export", "convert"}
+LATE = {"correspond", "fit"} | LAST
 
 
-def run(files, *assignments, **changes):
-    paths = {"video": files.video, "rig": files.rig, "output": files.output, "workspace": files.workspace}
-    return animate(**paths | changes, settings=load_settings(assignments=assignments))
-
-
-def computed(result):
-    return {name for name, stage in result.stages.items() if not stage.cached}
-
-
-def test_a_second_run_recomputes_nothing_wherever_the_inputs_lie(files, toys):
-    first = run(files)
+def test_a_second_run_recomputes_nothing_wherever_the_inputs_lie(run, files, computed):
+    first = run()
     assert computed(first) == {"decode", "ingest", "segment"} | LATE
-    assert first.doubts == (toys.DOUBT,)
-    assert first.glb.read_bytes() == read_rig(files.rig).glb.tobytes()
-    assert sorted(path.name for path in first.glb.parent.iterdir()) == ["a.glb", "a.preview.mp4"]
-    provenance = Workspace(files.workspace).provenance(first.stages["segment"].key)
-    assert provenance.inputs == {"decode": first.stages["decode"].key}
-    assert provenance.settings == load_settings().segment.model_dump(mode="json")
-    assert provenance.seconds > 0
+    assert first.run.doubts == ("the subject is [bold]small",)
+    assert "it is the <b>bright</b> one" in first.run.notes
+    assert first.run.confidence == pytest.approx(24 * 24 / 1000, rel=0.05)
+    assert [clip.name for clip in read_any_rig(first.output).clips] == ["rotorig"]
+    assert sorted(path.name for path in first.output.parent.iterdir()) == ["a.glb", "a.preview.mp4"]
+    assert Workspace(files.workspace).run("a") == first.run
 
+    content = first.output.read_bytes()
     shutil.rmtree(files.output.parent)
-    second = run(files, video=files.video.rename(files.video.with_name("moved.mp4")))
+    second = run(video=files.video.rename(files.video.with_name("moved.mp4")))
     assert computed(second) == set()
-    assert second.doubts == first.doubts
-    assert second.glb.exists()
+    assert (second.run.doubts, second.run.notes) == (first.run.doubts, first.run.notes)
+    assert second.output.read_bytes() == content
+    assert computed(run(video=files.video.with_name("moved.mp4"), output=files.output.with_suffix(".bvh"))) == {
+        "convert"
+    }
 
 
-def test_a_change_recomputes_its_stage_and_those_after_it(files):
-    run(files)
-    assert computed(run(files, "segment.revision=other")) == {"segment"} | LATE
-    STAGES["refine"] = replace(STAGES["refine"], version=999)
-    assert computed(run(files)) == {"refine", "export"}
+def test_a_change_recomputes_its_stage_and_those_after_it(run, files, computed, monkeypatch):
+    run()
+    assert computed(run({"segment.revision": "other"})) == {"segment"} | LATE
+    monkeypatch.setitem(STAGES, "refine", replace(STAGES["refine"], version=999))
+    assert computed(run()) == LAST
+
+
+def test_an_input_edited_in_place_is_noticed_even_with_its_old_size_and_time(run, files, computed):
+    run()
+    before = (buffer := files.rig.with_suffix(".bin")).stat()
     files.model(size=2)
-    assert computed(run(files)) == {"ingest"} | LATE
+    os.utime(buffer, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert computed(run()) == {"ingest"} | LATE
     files.film(brightness=200)
-    assert computed(run(files)) == {"decode", "segment"} | LATE
+    assert computed(run()) == {"decode", "segment"} | LATE
 
 
-def test_given_masks_count_by_content_and_not_by_the_segmenters_settings(files):
-    run(files, masks=files.masks)
-    assert computed(run(files, "segment.revision=other", masks=files.masks)) == set()
+def test_masks_count_by_content_and_mended_ones_by_their_frame_too(run, files, computed, tmp_path):
+    run(masks=files.masks)
     shutil.copy(files.masks / "0.png", files.masks / "1.png")
-    assert computed(run(files, masks=files.masks)) == {"segment"} | LATE
+    assert computed(run(masks=files.masks)) == {"segment"} | LATE
+    (mend := tmp_path / "mend").mkdir()
+    shutil.copy(files.masks / "3.png", mend / "1.png")
+    assert computed(run({"segment.revision": "other"}, masks=files.masks, mend=mend, until="mend")) == {"mend"}
+    (mend / "1.png").rename(mend / "2.png")
+    assert computed(run(masks=files.masks, mend=mend, until="mend")) == {"mend"}
 
 
-def test_deleted_and_damaged_artifacts_are_rebuilt(files):
-    first, workspace = run(files), Workspace(files.workspace)
-    preview = first.preview.read_bytes()
+def test_a_contact_hint_does_not_refit(run, computed, tmp_path):
+    (hints := tmp_path / "hints.toml").write_text("[[swap]]\n")
+    assert "fit hints" in computed(run(hints=hints))
+    hints.write_text('[[swap]]\n[[contact]]\nbone = "bone"\n')
+    assert computed(run(hints=hints)) == {"refine hints"} | LAST
+
+
+def test_views_are_segmented_without_the_main_videos_point(run, files, toys, computed, tmp_path):
+    files.film(side=30, path=tmp_path / "views" / "side.mp4")
+    (index := tmp_path / "views" / "views.json").write_text(json.dumps([{"video": "side.mp4", "azimuth": 90}]))
+    settings = {"segment.point": "20,20", "replace.views": toys["replace.fit"].replace(":fit", ":views")}
+    notes = run(settings, views=index.parent, until="views").run.notes
+    assert [note for note in notes if "(20.0, 20.0)" in note] == ["at (20.0, 20.0)"]
+    assert "[90.0] from ['Footage', 'Masks']" in notes
+    index.write_text(json.dumps([{"video": "side.mp4", "azimuth": 80}]))
+    assert computed(run(settings, views=index.parent, until="views")) == {"views"}
+
+
+def test_a_missing_diffusion_model_is_told_before_any_stage(run, files, tmp_path):
+    (tmp_path / "weights").mkdir()
+    with pytest.raises(InputError, match="weights"):
+        run({"views.diffusion": True, "views.model": str(tmp_path / "weights")})
+    assert not files.workspace.exists()
+
+
+def test_deleted_and_damaged_artifacts_are_rebuilt(run, files, computed):
+    first, workspace = run(), Workspace(files.workspace)
+    written = first.output.read_bytes(), first.preview.read_bytes()
     shutil.rmtree(workspace.path(first.stages["decode"].key))
-    shutil.rmtree(workspace.path(first.stages["export"].key) / "preview_mp4" / "c")
-    assert computed(run(files)) == {"decode", "export"}
-    assert first.preview.read_bytes() == preview
+    for step, harm in (("export", lambda file: file.unlink()), ("fit", lambda file: file.write_bytes(b"\0" * 40))):
+        harm(next(file for file in workspace.path(first.stages[step].key).glob("**/c/**/*") if file.is_file()))
+    assert computed(run()) == {"decode", "fit", "export"}
+    assert (first.output.read_bytes(), first.preview.read_bytes()) == written
 
 
-def test_prefect_sees_named_tasks_and_cache_hits(files):
+def test_the_page_is_made_again_only_when_it_would_show_something_else(run, files, monkeypatch):
+    made = []
+    monkeypatch.setattr("rotorig.report.run_page", lambda workspace, run: made.append(run) or "<p>走る")
+    page, wanted = run({"report.page": True}).page, {"report.page": True}
+    assert page.name == "a.report.html"
+    assert page.read_text("utf-8").startswith("<p>走る")
+    run(wanted)
+    assert len(made) == 1
+    run({"refine.loop": True})
+    run(wanted | {"refine.loop": True})
+    assert [page.settings["refine"]["loop"] for page in made] == [False, True]
+
+    monkeypatch.setattr("rotorig.report.run_page", lambda workspace, run: 1 / 0)
+    result = run(wanted)
+    assert (result.output, result.page) == (files.output, None)
+    assert "no page was written" in result.run.doubts[-1]
+
+
+def test_prefect_sees_named_tasks_cache_hits_figures_and_the_preview(run):
     from prefect.client.orchestration import get_client
     from prefect.client.schemas.filters import FlowRunFilter
-    from prefect.client.schemas.sorting import FlowRunSort
 
-    run(files)
-    result = run(files, "segment.revision=other")
+    run()
+    result = run({"segment.revision": "other"}, name="{seen} in *the* UI")
     expected = {name: "Cached" if stage.cached else "Completed" for name, stage in result.stages.items()}
+    ours = FlowRunFilter(name={"any_": [result.run.name]})
     with get_client(sync_client=True) as client:
-        last = client.read_flow_runs(sort=FlowRunSort.START_TIME_DESC, limit=1)[0]
         for _ in range(300):  # The server records tasks in batches.
-            tasks = client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [last.id]}))
-            if (seen := {task.name: task.state_name for task in tasks}) == expected:
+            if (seen := {one.name: one.state_name for one in client.read_task_runs(flow_run_filter=ours)}) == expected:
                 break
             time.sleep(0.1)
+        artifacts = {artifact.key: artifact.data for artifact in client.read_artifacts(flow_run_filter=ours)}
     assert seen == expected
+    assert {"figure": "confidence", "value": f"{result.run.confidence:.2f}"} in json.loads(artifacts["figures"])
+    assert artifacts["preview"].startswith("data:image/jpeg;base64,/9j/")
 
 
-def test_a_video_with_no_subject_is_named_before_the_slow_stages(files):
+def test_a_video_with_no_subject_is_named_before_the_slow_stages(run, files):
     files.film(brightness=0)
     with pytest.raises(InputError, match=r"video\.mp4: no subject"):
-        run(files)
-    assert {path.name.split("-")[0] for path in files.workspace.glob("*/*.zarr")} == {"decode", "ingest"}
+        run()
+    failed = Workspace(files.workspace).run("a")
+    assert ([stage.name for stage in failed.stages], failed.roles["footage"]) == (["decode", "ingest"], "decode")
+    assert failed.error.endswith("no subject was found")
     assert not files.output.parent.exists()
 
 
-def test_a_video_that_changes_while_it_is_read_is_not_kept(files):
+def test_a_video_that_changes_while_it_is_read_is_not_kept(run, files):
     token = listener.set(lambda label, done, total: os.utime(files.video, (0, 0)))
     with pytest.raises(InputError, match="changed during the run"):
-        run(files)
+        run()
     listener.reset(token)
-    assert not list(files.workspace.glob("*/*.zarr"))
+    assert Workspace(files.workspace).keys() == []
 
 
-def test_bad_inputs_are_named_before_any_stage_runs(files, tmp_path):
+def test_bad_inputs_are_named_before_any_slow_stage_runs(run, files, tmp_path):
     (tmp_path / "text").write_text("not what it should be")
     (tmp_path / "empty").mkdir()
-    document = json.loads(files.rig.read_text())
-    del document["skins"], document["nodes"][0]["skin"]
-    (tmp_path / "statue.gltf").write_text(json.dumps(document))
-    cases = [(role, name) for role in ("video", "rig", "masks") for name in ("absent", "text", "empty")]
-    for role, name in [*cases, ("rig", "statue.gltf"), ("workspace", "text"), ("output", "text/a.glb")]:
+    roles = ("video", "rig", "masks", "mend", "views", "hints")
+    cases = [(role, name) for role in roles for name in ("absent", "text", "empty")]
+    for role, name in [*cases, ("workspace", "text"), ("output", "text/a.glb")]:
         with pytest.raises(InputError) as caught:
-            run(files, **{role: tmp_path / name})
-        assert str(caught.value).startswith(f"{tmp_path / name}: ")
+            run(**{role: tmp_path / name})
+        assert str(caught.value).startswith(str(tmp_path / name))
         assert "\n" not in str(caught.value)
     assert not files.workspace.exists()
+
+    document = json.loads(files.rig.read_text())
+    del document["skins"], document["nodes"][0]["skin"]
+    files.rig.write_text(json.dumps(document))
+    with pytest.raises(InputError, match=r"rig\.gltf: "):
+        run()
+    assert [key.partition("-")[0] for key in Workspace(files.workspace).keys()] == ["decode"]  # noqa: SIM118
     assert not files.output.parent.exists()

@@ -2,26 +2,28 @@ from pathlib import Path
 
 import pytest
 
-from rotorig.flows.outputs import check_output, write_files
+from rotorig.flows.job import Job
+from rotorig.flows.outputs import write_files
 from rotorig.schemas.errors import InputError
 
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to, lambda new, old: old.rename(new)])
-@pytest.mark.parametrize("name", ["a.glb", "a.preview.mp4"])
-def test_an_input_is_never_the_output_or_its_preview(tmp_path, link, name):
+@pytest.mark.parametrize("name", ["a.glb", "a.preview.mp4", "a.report.html"])
+def test_an_input_is_never_the_output_or_beside_it(tmp_path, link, name):
     (source := tmp_path / "input").write_text("mine")
     link(tmp_path / name, source)
+    source = source if source.exists() else tmp_path / name
     for output in (tmp_path / "a.glb", tmp_path / "new" / ".." / "a.glb"):
         with pytest.raises(InputError, match="would overwrite the input"):
-            check_output(output, [source if source.exists() else tmp_path / name])
+            Job(source, source, output).check()
 
 
-@pytest.mark.parametrize("name", ["a.fbx", "a", "folder.glb", "file/a.glb", "x" * 300 + ".glb"])
+@pytest.mark.parametrize("name", ["a.txt", "a", "folder.glb", "file/a.glb", "x" * 300 + ".glb"])
 def test_an_output_that_cannot_be_written_is_refused(tmp_path, name):
     (tmp_path / "folder.glb").mkdir()
-    (tmp_path / "file").touch()
+    (file := tmp_path / "file").touch()
     with pytest.raises(InputError, match=name[:10]):
-        check_output(tmp_path / name, [])
+        Job(file, file, tmp_path / name).check()
 
 
 def test_no_output_changes_unless_all_can_be_written(tmp_path):

@@ -1,41 +1,24 @@
 """The whole command as a process, with the embedded server."""
 
-import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
-TOYS = Path(__file__).with_name("toy_stages.py")
-REAL = "import sys, rotorig.cli.main as m; m.main(); print('loaded', {'torch', 'numba'} & set(sys.modules))"
-
-
-@pytest.fixture
-def start(files, cache, tmp_path):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-    environment |= {"XDG_CACHE_HOME": str(cache), "HOME": str(tmp_path / "home")}
-    started = []
-
-    def start(*program, options=(), **variables):
-        command = [sys.executable, *program, "run", files.video, files.rig, "-o", files.output, *options]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        started.append(subprocess.Popen(command, cwd=tmp_path, env=environment | variables, **pipes))
-        return started[-1]
-
-    yield start
-    for process in started:
-        process.kill()
-        process.communicate()
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc"),
+    pytest.mark.usefixtures("unnamed"),
+]
+ENDLESS = {"replace.fit": f"{Path(__file__).with_name('toy_stages.py')}:endless"}
+LOADED = "import sys, rotorig.cli.main as m; m.main(); print('loaded', {'torch', 'numba'} & set(sys.modules))"
 
 
 def server_of(process):
     """Waits for the endless fit to begin."""
-    assert process.stdout.readline() == "fitting\n", process.stderr.read()
+    assert process.stdout.readline() == "under way\n", process.stderr.read()
     (child,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
     return Path("/proc") / child
 
@@ -55,7 +38,7 @@ def listening_addresses(process):
 
 def test_stopped_runs_leave_no_server_and_the_next_goes_on(start, files, tmp_path):
     # Two at once, on one new workspace.
-    interrupted, killed = start(TOYS, "endless_fit"), start(TOYS, "endless_fit")
+    interrupted, killed = start(settings=ENDLESS), start(settings=ENDLESS)
     servers = [server_of(interrupted), server_of(killed)]
     assert listening_addresses(servers[0]) == ["0100007F"]
     variables = set((servers[0] / "environ").read_text().split("\0"))
@@ -65,7 +48,10 @@ def test_stopped_runs_leave_no_server_and_the_next_goes_on(start, files, tmp_pat
     killed.kill()
     assert interrupted.wait(60) == 130
     assert not is_alive(servers[0])
-    assert "Traceback" not in interrupted.stderr.read()
+    assert interrupted.stderr.read().splitlines()[-2:] == [
+        f"to resume: rotorig rerun a --workspace={files.workspace}",
+        "interrupted; the finished stages are kept",
+    ]
     for _ in range(300):
         if not is_alive(servers[1]):
             break
@@ -73,25 +59,25 @@ def test_stopped_runs_leave_no_server_and_the_next_goes_on(start, files, tmp_pat
     assert not is_alive(servers[1])
     assert not files.output.exists()
 
-    resumed = start(TOYS, "fit")
+    resumed = start()
     out, err = resumed.communicate()
     assert resumed.returncode == 0
     assert out.splitlines() == [f"wrote {files.output}", f"wrote {files.output.with_name('a.preview.mp4')}"]
-    *stages, warning = err.splitlines()
-    assert [line.endswith("cached") for line in stages] == [True] * 4 + [False] * 3
+    *stages, _, warning = (line for line in err.splitlines() if not line.startswith("note: "))
+    assert [line.endswith("cached") for line in stages] == [True] * 4 + [False] * 4
     assert warning == "warning: the subject is [bold]small"
 
-    # The real stages have the same keys. The user's own Prefect settings have no say.
+    # The user's own Prefect settings have no say.
     (tmp_path / "prefect.toml").write_text('[api]\nurl = "not a server"\n')
-    out, err = start("-c", REAL, PREFECT_HOME=str(tmp_path / "home")).communicate()
-    assert err.count("cached") == 7
+    out, err = start("-c", LOADED, PREFECT_HOME=str(tmp_path / "home")).communicate()
+    assert err.count("cached") == 8
     assert out.endswith("loaded set()\n")
     assert not (tmp_path / "home").exists()
 
 
 def test_a_bad_input_gets_one_line_while_the_server_starts(start, files):
     files.video.write_text("not a video")
-    process = start(TOYS, "fit")
+    process = start()
     (line,) = process.communicate()[1].splitlines()
     assert process.returncode == 1
     assert line.startswith(f"error: {files.video}: ")
@@ -101,7 +87,7 @@ def test_a_named_server_that_is_down_gets_one_line(start, tmp_path):
     (tmp_path / "home").mkdir()
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        process = start(TOYS, "fit", PREFECT_API_URL=f"http://127.0.0.1:{closed.getsockname()[1]}/api")
+        process = start(PREFECT_API_URL=f"http://127.0.0.1:{closed.getsockname()[1]}/api")
         (line,) = process.communicate()[1].splitlines()
     assert process.returncode == 1
     assert line.startswith("error: PREFECT_API_URL: ")

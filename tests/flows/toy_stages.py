@@ -1,76 +1,83 @@
-"""Small stages that stand in for the slow ones. Run as a script, this is `rotorig` with them."""
+"""Small stages in place of the slow ones, named in the settings as a user's own would be."""
 
-import sys
+import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import fields, replace
+from pathlib import Path
 
 import numpy as np
 
-from rotorig.flows.table import STAGES
-from rotorig.formats.gltf import read_rig
+from rotorig.formats.rigs import read_any_rig
+from rotorig.formats.video import encode_video
+from rotorig.schemas.character import Character
+from rotorig.schemas.correspondence import Correspondence
 from rotorig.schemas.errors import InputError
+from rotorig.schemas.fit import Fit
 from rotorig.schemas.footage import Masks
+from rotorig.schemas.hints import Corrections
 from rotorig.schemas.motion import Export, Motion
-from rotorig.schemas.progress import track
-from rotorig.schemas.rig import Clip, Rig
+from rotorig.schemas.rig import Clip
+from rotorig.schemas.views import Views
 
-DOUBT = "the subject is [bold]small"
-
-
-@dataclass(frozen=True)
-class Character:
-    rig: Rig
+DOUBT, NOTE = "the subject is [bold]small", "it is the <b>bright</b> one"
 
 
-@dataclass(frozen=True)
-class Areas:
-    overlay: np.ndarray
+def holding(kind, **given):
+    """An artifact that has nothing else in it."""
+    return kind(**{field.name: None for field in fields(kind)} | given)
+
+
+def log(stage):
+    if path := os.environ.get("TOY_LOG"):
+        with Path(path).open("a") as file:
+            print(stage, os.environ.get("TOY_MACHINE", "here"), file=file)
 
 
 def segment(footage, settings):
-    if not (bright := footage.frames[..., 0] > 128).any():
+    log("segment")
+    if not (bright := np.array([frame[..., 0] > 128 for frame in footage.frames])).any():
         raise InputError("no subject was found")
-    return Masks(bright)
+    return Masks(bright, (NOTE, *([f"at {settings.point}"] if settings.point else [])))
 
 
 def ingest(rig, settings):
-    return Character(read_rig(rig))
+    log("ingest")
+    return holding(Character, rig=read_any_rig(rig))
+
+
+def hints(footage, character, hints):
+    return holding(Corrections, pin_frames=np.array([len(hints.lock), len(hints.contact), len(hints.swap)]))
+
+
+def views(footage, masks, entries, *rest):
+    *filmed, _ = rest
+    return Views((), (f"{[entry.azimuth for entry in entries]} from {[type(one).__name__ for one in filmed]}",))
 
 
 def correspond(footage, masks, character, settings):
-    return Areas(np.array([mask.sum() for mask in track(masks.subject, "Counting")]))
+    return holding(Correspondence)
 
 
-def fit(footage, masks, character, areas, settings):
-    return Areas(areas.overlay * 2)
+def fit(footage, masks, character, matches, views, corrections, settings):
+    log("fit")
+    areas = np.array([mask.sum() for mask in masks.subject]) * float(os.environ.get("TOY_CHANCE", 1))
+    return holding(Fit, seconds=footage.seconds, losses=areas)
 
 
-def endless_fit(*arguments):
-    print("fitting", flush=True)
-    time.sleep(60)
+def refine(character, fit, corrections, settings):
+    log("refine")
+    rest, count = character.rig.skeleton, len(fit.seconds)
+    moved = [np.tile(part, (count, 1, 1)) for part in (rest.translation, rest.rotation_xyzw, rest.scale)]
+    moved[0] = moved[0] + (fit.losses * fit.seconds)[:, None, None]
+    sure = np.full((count, 1), min(1, fit.losses.mean() / 1000))
+    return holding(Motion, clip=Clip("toy", fit.seconds, *moved), confidence=sure, doubts=(DOUBT,))
 
 
-def refine(character, areas, settings):
-    rest, nothing = character.rig.skeleton, np.zeros((1, 0))
-    clip = Clip("toy", np.zeros(1), rest.translation[None], rest.rotation_xyzw[None], rest.scale[None])
-    return Motion(clip, np.eye(3)[None], (), nothing > 0, nothing, (DOUBT,))
+def export(character, motion, footage, overlay, settings):
+    mp4 = encode_video(footage.frames, footage.seconds) if settings.preview else b""
+    return Export(replace(motion.clip, name=settings.clip_name), 0, np.frombuffer(mp4, np.uint8))
 
 
-def export(rig, motion, footage, overlay, settings):
-    return Export(rig.glb, np.frombuffer(overlay.tobytes(), np.uint8))
-
-
-def table(fit="fit"):
-    functions = {name: name for name in ("segment", "ingest", "correspond", "refine", "export")} | {"fit": fit}
-    own = {"ingest": "toy_stages:Character", "correspond": "toy_stages:Areas", "fit": "toy_stages:Areas"}
-    return {
-        name: replace(STAGES[name], function=f"toy_stages:{function}", makes=own.get(name, STAGES[name].makes))
-        for name, function in functions.items()
-    }
-
-
-if __name__ == "__main__":
-    from rotorig.cli.main import main
-
-    STAGES.update(table(fit=sys.argv[1]))
-    sys.exit(main(sys.argv[2:]))
+def endless(*arguments):
+    print("under way", flush=True)
+    time.sleep(120)

@@ -69,6 +69,8 @@ def test_text_stays_text_and_none_unsets():
         ("decode.max_side=1", "greater than or equal to 64"),
         ("segment.point=1", "too few values"),
         ("segment.point=nan,1", "finite"),
+        ("segment.point=true,1", "true or false"),
+        ("replace.fit=my stage", "package.module:function"),
         ("segment.box=9,9,1,1", "left < right"),
     ],
 )
@@ -84,6 +86,28 @@ def test_a_bad_file_is_named(tmp_path, content):
         (tmp_path / "a.toml").write_bytes(content)
     with pytest.raises(InputError, match=r"a\.toml: "):
         load_settings(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[decode]\nmax_side =\xa0640", "line 2, column 11): 'max_side =\\xa0640'"),
+        ("```toml\n[decode]\n```", "'```toml'"),
+        ('"fit.seed" = 1\n[fit]\nseed = 2', "fit.seed is given twice"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+    ],
+)
+def test_a_file_that_only_looks_right_gets_its_cause(tmp_path, text, expected):
+    (tmp_path / "a.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError) as caught:
+        load_settings(tmp_path / "a.toml")
+    assert expected in str(caught.value)
+
+
+def test_on_an_earlier_runs_settings_a_preset_undoes_another_and_keeps_the_rest():
+    earlier = load_settings(None, ["segment.point=1,2"], "published")
+    assert load_settings(base=earlier) == earlier
+    assert load_settings(preset="default", base=earlier) == load_settings(None, ["segment.point=1,2"])
 
 
 def test_an_unknown_preset_lists_the_known():
