@@ -25,6 +25,7 @@ from rotorig.stages.convert import convert
 from rotorig.stages.ingest.anatomy import analyse
 
 CHECKS = ("validator", "three", "blender", "usd", "fbx", "vrma")
+GLTF = (".glb", ".gltf", ".vrm")
 SHOWN = slice(0, None, 6)
 
 
@@ -69,7 +70,8 @@ def sweep(paths: list[Path], checks: list[str], folder: Path) -> dict[str, list]
         "unchanged": [only_added_to(a.read_bytes(), b.file.read_bytes()) for a, b in zip(originals, glbs, strict=True)]
     }
     if "validator" in checks:
-        files = [(originals[row], glbs[row].file, written(row, ".gltf").file) for row in everyone]
+        inputs = [paths[row] if paths[row].suffix in GLTF else originals[row] for row in everyone]
+        files = [(inputs[row], glbs[row].file, written(row, ".gltf").file) for row in everyone]
         found = [Counter(errors) for errors in validator_errors([file for three in files for file in three])]
         table["errors before"] = [before.total() for before in found[::3]]
         table["errors added"] = [((found[3 * i + 1] | found[3 * i + 2]) - found[3 * i]).total() for i in everyone]

@@ -52,7 +52,7 @@ def in_three(showings: Sequence[Showing]) -> list[np.ndarray]:
 
 
 def validator_errors(files: Sequence[Path]) -> list[list[str]]:
-    """For each self-contained glTF, the code and place of each error that the Khronos validator finds."""
+    """For each glTF, the code and place of each error that the Khronos validator finds."""
     with _jobs([{"file": str(file.absolute())} for file in files]) as (jobs, outs):
         subprocess.run(["node", HERE / "node/play.js", jobs], check=True)
         return [json.loads(out.read_text()) for out in outs]

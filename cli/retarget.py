@@ -1,5 +1,6 @@
 """rotorig retarget"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -48,6 +49,8 @@ def retarget(
     settings = options.load()
     check_targets([output, *filter(None, [save_pairs])], options.files())
     result = carry_over(source, target, output, clip, examples, pairs, save_pairs, keyframes, settings)
+    for note in result.notes:
+        say(f"note: {note}", sys.stderr)
     show_pairs(result.pairs)
     say(f"pairs: {len(result.pairs)}, examples: {len(result.examples)}")
     for path in filter(None, (save_pairs, output)):

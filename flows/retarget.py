@@ -23,6 +23,8 @@ class Retargeted:
     pairs: tuple[Pair, ...]
     examples: tuple[str, ...]
     """The names of the clips that were matched against."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about the two rigs."""
 
 
 def retarget(
@@ -60,14 +62,14 @@ def retarget(
     from ..stages.refine.transfer import Figure, carry, choose_pairs
     from ..stages.refine.transfer.stages import pair_bones, with_examples
 
-    source_rig, target_rig = read_any_rig(source, settings.ingest), read_any_rig(target, settings.ingest)
+    source_rig, target_rig = read_any_rig(source, settings.ingest.of_source()), read_any_rig(target, settings.ingest)
     take = _choose_clip(source_rig.clips, clip, source)
     if outside := [frame for frame in keyframes if not 0 <= frame < len(take.seconds)]:
         raise InputError(f"{source}: it has no keyframe {outside[0]}; its frames are 0 to {len(take.seconds) - 1}")
     keys = np.isin(np.arange(len(take.seconds)), keyframes) if keyframes else None
-    performer, character = analyse(source_rig, settings.ingest), analyse(target_rig, settings.ingest)
-    character = with_examples(character, *example_files) if example_files else character
-    chosen, offered = pair_bones(performer, character, *pairs_files).pairs, character.rig.clips
+    performer, character = analyse(source_rig, settings.ingest.of_source()), analyse(target_rig, settings.ingest)
+    offered = (with_examples(character, *example_files) if example_files else character).rig.clips
+    chosen = pair_bones(performer, character, *pairs_files).pairs
 
     theirs, own, refine = Figure.of(performer), Figure.of(character), settings.refine
     result = carry(
@@ -84,11 +86,12 @@ def retarget(
     if export.clip_name == Settings().export.clip_name:
         export = export.model_copy(update={"clip_name": take.name})
     try:
-        content = convert(target_rig, output.suffix, finish(character, result, export)).content.tobytes()
+        content = convert(character.rig, output.suffix, finish(character, result, export)).content.tobytes()
     except InputError as error:
         raise InputError(f"{target}: {error}") from error
     write_files({path: pairs_json(chosen) for path in saved} | {output: content})
-    return Retargeted(output, chosen, tuple(example.name for example in offered))
+    notes = [f"{file}: {line}" for file, one in ((source, performer), (target, character)) for line in one.rig.notes]
+    return Retargeted(output, chosen, tuple(example.name for example in offered), tuple(notes))
 
 
 def _choose_clip(clips: Sequence["Clip"], name: str | None, file: Path) -> "Clip":

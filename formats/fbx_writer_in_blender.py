@@ -4,7 +4,7 @@ Blender makes a take of each NLA strip, but a clip may move several objects and 
 and only mark the takes, and a handler plays whichever clip the frame belongs to.
 """
 
-# pyright: reportMissingImports=false
+# pyright: reportMissingImports=false, reportAttributeAccessIssue=false
 import json
 import sys
 from pathlib import Path
@@ -29,7 +29,7 @@ EXPORT = {
 def convert(glb: str, plan_file: str, fbx: str) -> None:
     plan = json.loads(Path(plan_file).read_text())
     if "bool" not in vars(np):
-        vars(np)["bool"] = bool  # Blender 3.4's importer uses this name, which Debian's numpy lacks.
+        np.bool = bool  # Blender 3.4's importer uses this name, which Debian's numpy lacks.
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = plan["import_rate"]

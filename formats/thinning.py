@@ -75,7 +75,7 @@ def _ranks(
     """The error at which Douglas-Peucker takes each key. A round splits every span at its worst frame."""
     ranks = np.zeros((len(clip.seconds), *levers.shape))
     ranks[[0, -1]] = np.inf
-    _, nodes, paths = np.indices(ranks.shape, sparse=True)
+    nodes, paths = np.indices(levers.shape)
     while True:
         rough = thinned(clip, ranks > 0, nlerp)
         cosine = (unit(clip.rotation_xyzw) * unit(rough.rotation_xyzw)).sum(axis=-1).clip(-1, 1)

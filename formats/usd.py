@@ -1,5 +1,7 @@
 """A rig and its new clips as UsdSkel. This needs usd-core."""
 
+# pxr fills its modules as they load, so a type checker finds them empty.
+# pyright: reportAttributeAccessIssue=false
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path

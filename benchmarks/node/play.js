@@ -1,5 +1,6 @@
 // node play.js JOBS.json: validates files, and poses them in three.js. See ../players.py for the jobs.
 import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { createVRMAnimationClip, VRMAnimationLoaderPlugin } from "@pixiv/three-vrm-animation";
 import validator from "gltf-validator";
@@ -8,15 +9,18 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 globalThis.ProgressEvent ??= class extends Event {};
 
+const bytes = (file) => new Uint8Array(readFileSync(file));
+
 function load(file, ...plugins) {
   // Node decodes no pictures, and the pose needs none.
   const loader = new GLTFLoader().register(() => ({ name: "no_pictures", loadTexture: async () => new Texture() }));
   for (const Plugin of plugins) loader.register((parser) => new Plugin(parser));
-  return loader.parseAsync(new Uint8Array(readFileSync(file)).buffer, "");
+  return loader.parseAsync(bytes(file).buffer, "");
 }
 
 async function errors({ file }) {
-  const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(file)), { maxIssues: 0 });
+  const externalResourceFunction = async (uri) => bytes(join(dirname(file), decodeURIComponent(uri)));
+  const { issues } = await validator.validateBytes(bytes(file), { maxIssues: 0, externalResourceFunction });
   return issues.messages.filter(({ severity }) => severity === 0).map(({ code, pointer }) => `${code} ${pointer}`);
 }
 

@@ -15,6 +15,7 @@ from .actions import add_action
 from .exports import export_bvh, export_glb, skinned_meshes
 
 POLL_SECONDS = 0.25
+NO_EXTRAS = ("export.preview=false", "report.page=false")
 
 
 class Failure(Exception):
@@ -40,7 +41,7 @@ def from_video(command: str, context: bpy.types.Context, video: str) -> None:
     if not Path(video).is_file():
         raise Failure("Choose a video")
     folder = _prepare(command, context)
-    options = ["--workspace", Path(bpy.app.tempdir) / "rotorig", "--set", "export.preview=false"]
+    options = ["--workspace", Path(bpy.app.tempdir) / "rotorig", "--set", *NO_EXTRAS]
     _start([command, "run", Path(video).absolute(), folder / "target.glb", *options], context, folder, Path(video).stem)
 
 

@@ -68,7 +68,7 @@ def append_animation(
     animation: Json = {"name": unused_name(clip.name, taken), "channels": [], "samplers": []}
     seconds, inputs = clip.seconds.astype(np.float32), {}
     for (index, path), values in sorted(tracks.items()):
-        if (values == values[0]).all():
+        if np.ptp(values, axis=0).max() <= 1e-8 * np.abs(values).max():
             times = np.unique(seconds[[0, -1]])
             values = np.tile(values[0], (len(times), 1))
         else:

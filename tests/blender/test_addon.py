@@ -12,6 +12,7 @@ from rotorig.flows import retarget
 from rotorig.flows.demo import ACTOR, CHARACTER, creature_glb, creature_rig, walk
 from rotorig.formats.bvh import to_bvh
 from rotorig.formats.gltf import read_rig
+from rotorig.schemas.settings import load_settings
 
 pytestmark = pytest.mark.skipif(not shutil.which("blender"), reason="needs Blender")
 Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -61,7 +62,10 @@ def test_a_source_without_a_mesh_moves_a_turned_and_scaled_target_the_way_it_fac
 
 
 def test_a_video_goes_to_the_command_and_its_warnings_are_shown(seen, folder):
-    assert (folder / "arguments").read_text().splitlines()[:2] == ["run", str(folder / "a video.mp4")]
+    arguments = (folder / "arguments").read_text().splitlines()
+    assert arguments[:2] == ["run", str(folder / "a video.mp4")]
+    settings = load_settings(assignments=arguments[arguments.index("--set") + 1 : arguments.index("-o")])
+    assert not settings.export.preview and not settings.report.page
     assert seen["video"]["returned early"]
     assert seen["video"]["status"] == "Added the action a video\nwarning: the subject is small"
 

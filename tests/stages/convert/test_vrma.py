@@ -47,7 +47,14 @@ def test_it_plays_on_avatars_of_both_versions_in_three_vrm(avatar, node, players
 
 
 def test_it_keeps_the_rules_of_the_format(avatar, write):
-    clip = wave(avatar)
+    document = Document.parse(avatar.glb.tobytes())
+    listed, nodes = document.json["extensions"]["VRM"]["humanoid"]["humanBones"], document.json["nodes"]
+    listed[:] = [bone for bone in listed if "Thumb" not in bone["bone"] and "Eye" not in bone["bone"]]
+    for name, holder in (("leftThumbProximal", "leftHand"), ("leftEye", "head")):
+        listed.append({"bone": name, "node": document.append("nodes", {"translation": [0, 0, -0.01]})})
+        parent = next(bone["node"] for bone in listed if bone["bone"] == holder)
+        nodes[parent].setdefault("children", []).append(len(nodes) - 1)
+    clip = wave(avatar := parse_rig(document.to_glb()))
     clip = replace(clip, translation=clip.translation * 1.1, scale=clip.scale * 1.1)
     content = Document.parse(write(avatar, "a.vrma", clip, tolerance=0.01).read_bytes()).json
     bones = content["extensions"]["VRMC_vrm_animation"]["humanoid"]["humanBones"]
@@ -55,5 +62,5 @@ def test_it_keeps_the_rules_of_the_format(avatar, write):
         (channel["target"]["node"], channel["target"]["path"]) for channel in content["animations"][0]["channels"]
     }
     assert targets == {(bone["node"], "rotation") for bone in bones.values()} | {(bones["hips"]["node"], "translation")}
-    assert "leftThumbMetacarpal" in bones and not {"leftThumbIntermediate", "leftEye"} & bones.keys()
+    assert "leftThumbMetacarpal" in bones and not {"leftThumbProximal", "leftEye"} & bones.keys()
     assert content["nodes"][bones["leftHand"]["node"]]["translation"][0] > 0  # it faces +z
