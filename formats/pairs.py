@@ -20,13 +20,19 @@ def read_pairs(path: Path) -> tuple[Pair, ...]:
             raw = file.read(MAX_BYTES + 1)
         if len(raw) > MAX_BYTES:
             raise ValueError(f"it is over the limit of {MAX_BYTES // 10**6} MB")
+        if not raw.strip():
+            raise ValueError("it is empty")
         return _pairs(json.loads(raw, object_pairs_hook=_without_repeats))
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from error
+    except json.JSONDecodeError as error:
+        found = error.doc[error.pos : error.pos + 20].partition("\n")[0]
+        rule = "it needs straight double quotes, and allows no comment, code fence or comma after a last item"
+        raise InputError(f"{path}: not valid JSON at line {error.lineno}, {found!r}; {rule}") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: not valid JSON: it is nested too deeply") from error
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -55,12 +55,17 @@ class Folder:
             raise Unusable(f"it refers to {name!r}, which is missing")
         return file
 
-    def search(self, name: str) -> Path | None:
-        """For OBJ and FBX, whose paths are often those of the artist's machine: also tries beside the rig."""
+    def search(self, name: str, needed: bool = True) -> Path | None:
+        """For OBJ and FBX, whose paths are often those of the artist's machine: also tries beside the rig.
+
+        A file that is `needed`, and exists only outside the allowed folders, is refused.
+        """
         tried = [(option, self._resolved(option)) for option in (name, PureWindowsPath(name).name)]
         present = [(option, file) for option, file in tried if file and file.is_file()]
         inside = [file for _, file in present if self._holds(file)]
-        return inside[0] if inside else self.locate(present[0][0]) if present else None
+        if inside:
+            return inside[0]
+        return self.locate(present[0][0]) if present and needed else None
 
     def read(self, file: Path) -> bytes:
         self.bytes_left -= file.stat().st_size

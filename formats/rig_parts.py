@@ -27,7 +27,7 @@ def gltf_parts(raw: bytes, folder: Folder) -> list[Path]:
 
 
 def fbx_pictures(raw: bytes, folder: Folder) -> list[Path]:
-    """The textures that are found. In a binary FBX, a string follows its field's name as S, length and bytes."""
+    """The textures that are found. In a binary FBX, a value follows its field's name as a type, a length and bytes."""
     if not raw.startswith(FBX_MAGIC):
         if b"FBXHeaderExtension" in raw[:10_000]:
             raise Unusable("it is an ASCII FBX, which Blender does not import; export it as binary FBX or as GLB")
@@ -36,13 +36,17 @@ def fbx_pictures(raw: bytes, folder: Folder) -> list[Path]:
         raise Unusable(f"it is FBX version {version}, and Blender imports 7100 (FBX 2011) or later; export it anew")
     fields = re.finditer(rb"(?:RelativeFilename|FileName)S(..\0\0)", raw, re.DOTALL)
     names = [raw[field.end() : field.end() + struct.unpack("<I", field[1])[0]] for field in fields]
-    return [file for name in dict.fromkeys(names) if (file := folder.search(name.decode(errors="replace")))]
+    # One that holds its pictures still names the places that they came from.
+    needed = not re.search(rb"\x07ContentR(?!\0{4})", raw)
+    return [file for name in dict.fromkeys(names) if (file := folder.search(name.decode(errors="replace"), needed))]
 
 
 def rignet_file(obj: Path, folder: Folder) -> Path:
     names = [pattern.format(obj.stem) for pattern in RIGNET_NAMES]
-    if found := next(filter(None, map(folder.search, names)), None):
-        return found
+    beside = {file.name.lower(): file.name for file in sorted(folder.path.iterdir())}
+    for name in names:
+        if name.lower() in beside:
+            return folder.locate(beside[name.lower()])
     raise Unusable(f"an OBJ has no skeleton, and no RigNet rig is beside it ({', '.join(names)})")
 
 

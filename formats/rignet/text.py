@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from ..gltf.nodes import MAX_JOINTS
 from ..gltf.primitives import MAX_WEIGHT_SETS
@@ -27,7 +28,7 @@ class TextRig:
 
 def parse(text: str) -> TextRig:
     lines: dict[str, list[tuple[int, str]]] = {keyword: [] for keyword in FORMS}
-    for line, content in enumerate(text.splitlines(), 1):
+    for line, content in enumerate(normalize("NFC", text).splitlines(), 1):
         if (words := content.split(maxsplit=1)) and not words[0].startswith("#"):
             if (keyword := words[0].lower()) not in FORMS:
                 raise Unusable(f"line {line}: expected joints, root, hier or skin, found {words[0][:40]!r}")

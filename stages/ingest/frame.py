@@ -19,6 +19,9 @@ def body_frame(
     rest = rig.skeleton.world()
     poses = [rest, bind_pose(rig, rest)]
     clouds = [samples.from_vertices @ rig.skin.vertices(pose) for pose in poses]
+    # Broken bind matrices can shrink the skin to a point, which is perfectly symmetric.
+    if not 0.2 < np.ptp(clouds[1], axis=0).max() / np.ptp(clouds[0], axis=0).max() < 5:
+        poses[1], clouds[1] = poses[0], clouds[0]
     facing = rig.facing if settings.facing == "auto" else settings.facing
     if rig.up_is_known:
         up = rig.up

@@ -42,7 +42,9 @@ def sample_skin(rig: Rig, vertices: Float[np.ndarray, "vertex 3"], at_least: int
     count = max(COUNT, 8 * at_least)
     mesh = trimesh.Trimesh(vertices, rig.skin.faces, process=False)
     points, face = trimesh.sample.sample_surface(mesh, count, seed=0)[:2]
-    shares = np.nan_to_num(trimesh.triangles.points_to_barycentric(mesh.triangles[face], points), nan=1 / 3)
+    with np.errstate(all="ignore"):
+        shares = trimesh.triangles.points_to_barycentric(mesh.triangles[face], points)
+    shares[~(np.abs(shares - 0.5) < 0.51).all(1)] = 1 / 3  # Rounding defeats a sliver's.
     where = (np.repeat(np.arange(count), 3), rig.skin.faces[face].ravel())
     from_vertices = sparse.csr_array((shares.ravel(), where), (count, len(vertices)))
     return Samples(face, from_vertices, sparse.csr_array(from_vertices @ vertex_node_weights(rig)))

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -80,3 +81,14 @@ def test_what_is_refused_without_blender(tmp_path, monkeypatch, content, cause):
     for read in (rig_files, read_any_rig):
         with pytest.raises(InputError, match=cause):
             read(tmp_path / "rig.FBX", IngestSettings())
+
+
+def test_an_embedded_picture_needs_no_file_outside(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROTORIG_BLENDER", sys.executable)
+    (tmp_path / "coat.png").touch()
+    (fbx := tmp_path / "rig/a.fbx").parent.mkdir()
+    fbx.write_bytes(HEADER + b"\x10RelativeFilenameS\x0b\0\0\0..\\coat.png\x07ContentR\0\0\0\0")
+    with pytest.raises(InputError, match="outside its folder"):
+        rig_files(fbx, IngestSettings())
+    fbx.write_bytes(fbx.read_bytes()[:-4] + b"\x01\0\0\0x")
+    assert rig_files(fbx, IngestSettings()) == [fbx]

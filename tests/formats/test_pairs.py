@@ -24,7 +24,8 @@ def test_the_authors_other_keys_are_left_alone(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "not valid JSON"),
+        ("", "it is empty"),
+        ('{"mapping": [\n// legs\n]}', "line 2, '// legs'.*no comment"),
         ("[" * 100_000, "not valid JSON"),
         ("[]", 'with the key "mapping"'),
         ('{"Mappings": []}', "is 'Mappings' meant to be that"),

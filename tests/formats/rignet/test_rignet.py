@@ -55,6 +55,7 @@ AS_SAVED = {
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "comments": lambda text: "# made by hand\n\n" + text.replace(" 0\n", " 0 # here\n"),
     "tabs": lambda text: re.sub(r" (?=[\d-])", "\t ", text).replace("\n", " \n "),
+    "accents": lambda text: text.replace("joints base", "joints ba\u0308se").replace("base", "b\u00e4se"),
     "negative": lambda text: text.replace("3/1 4/1 1/1 2/1", "-2/-1 -1/-1 \\\n-4/-1 -3/-1"),
 }
 
@@ -68,7 +69,7 @@ def test_the_mesh_keeps_its_order_and_follows_its_joints(write, form):
     assert_allclose(rig.skeleton.world()[rig.skeleton.names.index("tip"), :3, 3], [0.5, 1.5, 0])
 
 
-@pytest.mark.parametrize("name", ["rig.txt", "mesh_rig.txt", "mesh_skin.txt", "mesh.txt"])
+@pytest.mark.parametrize("name", ["rig.txt", "Rig.TXT", "mesh_rig.txt", "mesh_skin.txt", "mesh.txt"])
 def test_the_rig_is_found_beside_the_mesh(write, name):
     path = write(name=name)
     assert [file.name for file in rig_files(path, IngestSettings())] == ["mesh.obj", name, "my coat.mtl"]

@@ -116,3 +116,10 @@ def test_a_dense_skin_gets_a_light_one_and_the_same_body(plain):
     assert KDTree(rig.light_skin.vertices(pose)).query(dense.vertices(pose))[0].max() < 0.03
     assert character.body.limb_names == plain.body.limb_names
     assert_allclose(character.T_world_body, plain.T_world_body, atol=0.02)
+
+
+def test_one_vertex_far_astray_leaves_a_finite_body(plain):
+    positions = plain.rig.skin.positions.copy()
+    positions[0] = 1e12, 3e11, 0
+    body = analyse(replace(plain.rig, skin=replace(plain.rig.skin, positions=positions)), SETTINGS).body
+    assert np.isfinite(body.surface.points).all()
