@@ -77,8 +77,10 @@ def explain(
 
 def remembered(run: str, workspace: PathLike) -> Job:
     from ..storage import Workspace
+    from .records import relocated
 
-    return Job.of(Workspace(workspace).run(run))
+    store = Workspace(workspace)
+    return Job.of(relocated(store.run(run), store))
 
 
 def amended(job: Job, **changes: Any) -> Job:

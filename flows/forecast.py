@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..storage import Provenance
-from .job import find_run
 from .plan import Plan
+from .records import find_run
 from .results import Forecast
 
 

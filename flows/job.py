@@ -68,6 +68,8 @@ class Job:
 
     def name_in(self, workspace: "Workspace") -> str:
         """walk for walk.glb; walk-2 if a run with another output has that name."""
+        from .records import find_run
+
         if self.name:
             return self.name
         stem = re.sub(r"[^\w.]+", "-", self.output.stem)[:48].strip("-.") or "run"
@@ -76,13 +78,6 @@ class Job:
         return next(
             name for name in names if not (run := find_run(workspace, name)) or os.path.realpath(run.output) == output
         )
-
-
-def find_run(workspace: "Workspace", name: str) -> Run | None:
-    """Workspace.run would read every record to suggest the nearest name."""
-    from ..storage.records import read_record, record_name
-
-    return read_record(workspace.shelf, record_name(name))
 
 
 def changed(base: Settings, settings: SettingsLike) -> Settings:

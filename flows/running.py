@@ -50,6 +50,7 @@ class _Record:
         with _naming:
             name = job.name_in(self.workspace)
             self.run = Run(name, started, inputs, str(job.output.absolute()), settings, error=UNFINISHED)
+            self.run = replace(self.run, workspace=str(self.workspace))
             self.save()
 
     def save(self) -> None:

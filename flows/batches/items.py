@@ -8,9 +8,10 @@ from typing import Any
 from ...storage import Workspace
 from ...storage.digests import digest_json
 from ..cluster import Cluster
-from ..job import Job, find_run
+from ..job import Job
 from ..outputs import check_targets
 from ..plan import Plan
+from ..records import find_run
 from ..results import note_listener
 from ..running import RESUME, carry_out, describe
 from ..sources import ChangedInputError

@@ -15,10 +15,10 @@ from ...report import index_page
 from ...schemas.errors import InputError
 from ...schemas.run import Run
 from ..cluster import Cluster
-from ..job import find_run
 from ..outputs import page_path, write_files, writing
 from ..plan import open_workspace
 from ..publishing import publish_table
+from ..records import find_run
 from .finding import batch_jobs, rig_names
 from .items import Item
 from .request import Batch

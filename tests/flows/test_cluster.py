@@ -59,7 +59,7 @@ def test_a_batch_runs_on_the_workers_with_gpu_stages_where_the_gpu_is(scheduler,
     ]
     assert [clip.name for clip in read_any_rig(tmp_path / "out" / "other.all.glb").clips] == ["trot", "walk"]
     ran = toy_log()
-    assert ran.pop("refine cpu") + ran.pop("refine gpu", 0) == 4
+    assert ran.pop("refine cpu", 0) + ran.pop("refine gpu", 0) == 4
     assert ran == {"ingest here": 2, "segment gpu": 2 + 2, "fit gpu": 4}
     assert len(Workspace(s3).runs()) == 6
     assert not list(tmp_path.rglob("*.zarr"))

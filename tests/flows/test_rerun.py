@@ -43,6 +43,15 @@ def test_a_rerun_needs_only_the_name_and_the_change(run, files, computed, tmp_pa
     assert ["masks" in run.inputs for run in Workspace(files.workspace).runs()] == [False, True]
 
 
+def test_a_copied_project_reruns_on_its_own_files_and_a_moved_workspace_on_the_old(run, files, tmp_path_factory):
+    original = run().output.read_bytes()
+    copy = shutil.copytree(files.workspace.parent, tmp_path_factory.mktemp("copies") / "project")
+    result = rerun("a", workspace=copy / "work", settings={"export.clip_name": "other"})
+    assert (result.output, result.run.inputs["video"]) == (copy / "out" / "a.glb", str(copy / "video.mp4"))
+    assert files.output.read_bytes() == original
+    assert rerun("a", workspace=files.workspace.rename(copy.parent / "alone")).output == files.output
+
+
 def test_a_forced_step_takes_the_rest_along_only_if_it_comes_out_differently(run, files, computed, monkeypatch):
     stopped = run(until="fit")
     assert (list(stopped.stages)[-1], stopped.output, stopped.run.error) == ("fit", None, None)
