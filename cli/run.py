@@ -9,6 +9,7 @@ from ..flows.animation import amended, foresee, perform, remembered
 from ..flows.job import Job
 from ..flows.outputs import check_targets
 from ..schemas.errors import InputError
+from ..schemas.settings import Settings
 from .console import say, show_progress, show_result
 from .options import DEFAULTS, SEVERAL, SettingsOptions
 from .run_options import HERE, NO_INPUTS, WHOLE, Inputs, Place, Steps
@@ -39,7 +40,7 @@ def run(
         The rig with one more clip, as .glb, .gltf, .vrm, .fbx or USD, or the clip alone, as .bvh or .vrma. A preview
         video and a page go beside it.
     """
-    _go(Job(video, rig, output), inputs, steps, place, options)
+    _go(Job(video, rig, output, Settings()), inputs, steps, place, options)
 
 
 def rerun(

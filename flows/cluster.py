@@ -46,7 +46,7 @@ class Cluster:
         return cls(address, slots, any(worker["resources"].get(GPU, 0) >= 1 for worker in workers))
 
     def task_runner(self) -> Any:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
 
         return DaskTaskRunner(address=self.address)
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,7 +29,7 @@ class Job:
     video: Path
     rig: Path
     output: Path
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings
     masks: Path | None = None
     mend: Path | None = None
     views: Path | None = None

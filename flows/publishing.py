@@ -50,7 +50,7 @@ def _strip(preview: Path) -> str:
     with av.open(io.BytesIO(preview.read_bytes()), "r") as container:
         stream = container.streams.video[0]
         chosen = set(np.linspace(0, max(stream.frames - 1, 0), STRIP_FRAMES).round())
-        size = {"width": STRIP_WIDTH, "height": max(1, STRIP_WIDTH * stream.height // stream.width)}
+        size: dict[str, Any] = {"width": STRIP_WIDTH, "height": max(1, STRIP_WIDTH * stream.height // stream.width)}
         frames = enumerate(container.decode(stream))
         pictures = [frame.to_ndarray(format="bgr24", **size) for number, frame in frames if number in chosen]
     jpeg = cv2.imencode(".jpg", np.vstack(pictures), [cv2.IMWRITE_JPEG_QUALITY, 75])[1]

@@ -33,14 +33,14 @@ def batch(
         rigs: One character or several.
         output: The folder for the results, summary.json and index.html.
         preset: A named set of settings to start from.
-        settings: Those that are given override the preset.
+        settings: Those that differ from their defaults override the preset.
         workspace: The folder or s3://bucket/prefix that keeps each stage's result.
         cluster: The address of a Dask scheduler, whose workers then run the slow stages.
         format: The outputs' ending.
         together: Also write one file for each rig with all the clips.
         settle: A video that changes within this many seconds is left for the next batch.
     """
-    given = settings.model_dump(exclude_unset=True) if settings else {}
+    given = settings.model_dump(exclude_defaults=True) if settings else {}  # The form fills in every default.
     tree = override(load_settings(preset=preset), [("settings", given)])
     paths = Path(folder), tuple(map(Path, rigs)), Path(output)
     request = Batch(*paths, tree, workspace, cluster, format, together, settle)

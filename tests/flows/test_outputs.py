@@ -5,6 +5,7 @@ import pytest
 from rotorig.flows.job import Job
 from rotorig.flows.outputs import write_files
 from rotorig.schemas.errors import InputError
+from rotorig.schemas.settings import Settings
 
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to, lambda new, old: old.rename(new)])
@@ -15,7 +16,7 @@ def test_an_input_is_never_the_output_or_beside_it(tmp_path, link, name):
     source = source if source.exists() else tmp_path / name
     for output in (tmp_path / "a.glb", tmp_path / "new" / ".." / "a.glb"):
         with pytest.raises(InputError, match="would overwrite the input"):
-            Job(source, source, output).check()
+            Job(source, source, output, Settings()).check()
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a", "folder.glb", "file/a.glb", "x" * 300 + ".glb"])
@@ -23,7 +24,7 @@ def test_an_output_that_cannot_be_written_is_refused(tmp_path, name):
     (tmp_path / "folder.glb").mkdir()
     (file := tmp_path / "file").touch()
     with pytest.raises(InputError, match=name[:10]):
-        Job(file, file, tmp_path / name).check()
+        Job(file, file, tmp_path / name, Settings()).check()
 
 
 def test_no_output_changes_unless_all_can_be_written(tmp_path):

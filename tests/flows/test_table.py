@@ -9,6 +9,7 @@ from rotorig.flows.job import Job
 from rotorig.flows.sources import Source
 from rotorig.flows.steps import Made, artifact_type
 from rotorig.flows.table import STAGES
+from rotorig.schemas.settings import Settings
 from rotorig.schemas.settings.replace import Replacements
 
 
@@ -27,7 +28,7 @@ def kinds_in(hint):
 def test_each_stage_takes_what_the_graph_gives_it(files, tmp_path):
     (hints := tmp_path / "hints.toml").write_text('[[lock]]\nbones = ["bone"]\n')
     (tmp_path / "views.json").write_text(json.dumps([{"video": "video.mp4", "azimuth": 90}]))
-    paths, folders = (files.video, files.rig, files.output), {"masks": files.masks, "mend": files.masks}
+    paths, folders = (files.video, files.rig, files.output, Settings()), {"masks": files.masks, "mend": files.masks}
     full = Job(*paths, **folders, views=tmp_path, hints=hints, via=files.rig, pairs=hints, examples=(files.rig,))
     steps = [*animation_graph(Job(*paths)).steps, *animation_graph(full).steps]
     assert {step.stage.name for step in steps} == set(STAGES) == set(Replacements.model_fields)
