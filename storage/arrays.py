@@ -24,7 +24,7 @@ def write_array(files: DraftFiles, name: str, array: NamedArray) -> ArrayInfo:
     values = array.values
     shape, dtype = tuple(int(length) for length in values.shape), np.dtype(values.dtype)
     row = tuple(max(1, length) for length in shape[1:])
-    rows = max(1, min(CHUNK_BYTES // (math.prod(row) * dtype.itemsize), shape[0] if shape else 1))
+    rows = _chunk_rows(max(1, shape[0]) if shape else 1, math.prod(row) * dtype.itemsize)
     stored = zarr.create_array(
         MemoryStore(files),
         name=name,
@@ -42,6 +42,12 @@ def write_array(files: DraftFiles, name: str, array: NamedArray) -> ArrayInfo:
         for start in range(0, shape[0], rows):
             stored[start : start + rows] = values[start : start + rows]
     return ArrayInfo(name, shape, str(dtype), array.dimensions)
+
+
+def _chunk_rows(rows: int, row_bytes: int) -> int:
+    """Shared out evenly, since Zarr pads the last chunk."""
+    chunks = math.ceil(rows / max(1, CHUNK_BYTES // row_bytes))
+    return math.ceil(rows / chunks)
 
 
 def _compresses_well(array: NamedArray, rows: int) -> bool:
