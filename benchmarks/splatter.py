@@ -1,6 +1,6 @@
 """Time a forward and backward pass of our splatter and of its plain-torch twin, on one thread and on two.
 
-Run it on an idle machine. It exits with 1 if the splatter is less than 20 times as fast as the twin.
+Run it on an idle machine. It exits with 1 if a target is missed.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import torch
 from rotorig.splatting.render import Backend, render
 from rotorig.splatting.scene import Cameras, Gaussians
 
-REQUIRED_SPEEDUP = 20
+TARGET_SPEEDUP, TARGET_SCALING = 50, 1.7
 
 
 def make_scene(frames: int, count: int, size: int, channels: int) -> tuple[Gaussians, Cameras]:
@@ -49,23 +49,34 @@ def time_pass(gaussians: Gaussians, cameras: Cameras, backend: Backend, repeats:
     return statistics.median(seconds[1:])
 
 
+def measure(frames: int = 24, gaussians: int = 2500, size: int = 112, channels: int = 3) -> dict[str, dict[int, float]]:
+    """Seconds for one pass, by back end and then by the number of threads. Takes about 7 s."""
+    scene, before = make_scene(frames, gaussians, size, channels), torch.get_num_threads()
+    seconds: dict[str, dict[int, float]] = {"splatter": {}, "twin": {}}
+    try:
+        for threads in (1, 2):
+            torch.set_num_threads(threads)
+            seconds["splatter"][threads] = time_pass(*scene, "splatter", 40)
+            seconds["twin"][threads] = time_pass(*scene, "twin", 3)
+    finally:
+        torch.set_num_threads(before)
+    return seconds
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"frames": 24, "gaussians": 2500, "size": 112, "channels": 3}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    scene = make_scene(options.frames, options.gaussians, options.size, options.channels)
-    print(", ".join(f"{name} {value}" for name, value in vars(options).items()))
-    ours, twin = {}, {}
-    for threads in (1, 2):
-        torch.set_num_threads(threads)
-        ours[threads], twin[threads] = time_pass(*scene, "splatter", 40), time_pass(*scene, "twin", 3)
+    for name in ("frames", "gaussians", "size", "channels"):
+        parser.add_argument(f"--{name}", type=int, default=argparse.SUPPRESS)
+    seconds = measure(**vars(parser.parse_args()))
+    ours, twin = seconds["splatter"], seconds["twin"]
+    for threads in ours:
         print(
             f"{threads} thread(s): splatter {ours[threads] * 1e3:.1f} ms, twin {twin[threads] * 1e3:.0f} ms,"
-            f" {twin[threads] / ours[threads]:.1f} times as fast"
+            f" {twin[threads] / ours[threads]:.1f} times as fast (target {TARGET_SPEEDUP})"
         )
-    print(f"one thread to two: {ours[1] / ours[2]:.2f} times (numba's threading layer: {numba.threading_layer()})")
-    return int(any(twin[threads] / ours[threads] < REQUIRED_SPEEDUP for threads in ours))
+    scaling = ours[1] / ours[2]
+    print(f"one thread to two: {scaling:.2f} times (target {TARGET_SCALING}), on numba's {numba.threading_layer()}")
+    return int(scaling < TARGET_SCALING or any(twin[threads] / ours[threads] < TARGET_SPEEDUP for threads in ours))
 
 
 if __name__ == "__main__":

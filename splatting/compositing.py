@@ -1,153 +1,86 @@
-"""One frame's splats to pixels, and the gradient back, LANES pixels of a row at a time.
+"""One frame's strips to pixels, a row of LANES pixels at a time.
 
-A frame's canvas fits the cache and splats are a few pixels wide, so there are no tiles: each splat in turn is
-drawn over its own box. Rows are padded by LANES, and lanes right of the box are too faint to be drawn.
-`v_name` is the loss's gradient with respect to `name`.
+A frame's canvas fits the cache, so there are no tiles: each strip in turn is drawn in its own place. The canvas's rows
+are padded by LANES. Each row of each strip leaves its weights on a tape, which the backward pass rewinds.
 """
 
 import numpy as np
 
-from .falloff import next_row, safe_rows, start_falloff
-from .lanes import (
-    LANES,
-    if_less,
-    kernel,
-    lane_numbers,
-    load,
-    minimum,
-    spread,
-    store,
-    total,
-)
-from .projection import BOTTOM, LEFT, RIGHT, TOP, XX, XY, YY, X, Y
+from .falloff import Falloff, next_row, start_falloff
+from .lanes import LANES, if_less, kernel, minimum, negative, spread
+from .memory import load, store
 from .scene import MAX_ALPHA, MIN_TRANSMITTANCE
+from .strips import offsets, strip_at
+from .table import CURVATURE
 
-# The trace is what the backward pass needs of each pixel: the light that is left, and the rank of the splat before
-# which the pixel stopped. Its shape is [height, 2, width + LANES].
-TRANSMITTANCE, STOP = range(2)
+CHANNELS = 3
+# Only a splat about this opaque can reach the cap; the others' loops are compiled without it.
+LOG2_NEAR_CAP = np.float32(np.log2(MAX_ALPHA - 0.001))
+_PLANES = 1 + CHANNELS  # the light that is left, and the colours
+# Strips whose falloffs are started together. One at a time, each would wait for its own exponentials.
+_RUN = 64
 
 
 @kernel
-def _box(splats: np.ndarray, splat: int) -> tuple[int, int, int, int]:
-    return int(splats[splat, LEFT]), int(splats[splat, RIGHT]), int(splats[splat, TOP]), int(splats[splat, BOTTOM])
+def _draw(
+    falloff: Falloff, colour: tuple, canvas: np.ndarray, at: int, pitch: int,
+    tape: np.ndarray, head: int, end: int, capped: bool,
+) -> None:  # fmt: skip
+    """A pixel that has stopped keeps its light, negated."""
+    while True:
+        alpha, falloff = next_row(falloff)
+        light, red = load(canvas, (at,)), load(canvas, (at + pitch,))
+        green, blue = load(canvas, (at + 2 * pitch,)), load(canvas, (at + 3 * pitch,))
+        weight = (minimum(alpha, MAX_ALPHA) if capped else alpha) * light
+        after = light - weight
+        weight = if_less(MIN_TRANSMITTANCE, after, weight, 0)
+        store(canvas, (at,), if_less(MIN_TRANSMITTANCE, after, after, negative(light)))
+        store(canvas, (at + pitch,), red + weight * colour[0])
+        store(canvas, (at + 2 * pitch,), green + weight * colour[1])
+        store(canvas, (at + 3 * pitch,), blue + weight * colour[2])
+        store(tape, (head,), weight)
+        at, head = at + _PLANES * pitch, head + LANES
+        if head == end:
+            break
 
 
 @kernel
 def composite(
-    splats: np.ndarray,
-    order: np.ndarray,
-    log2_opacities: np.ndarray,
-    colours: np.ndarray,
-    trace: np.ndarray,
-    image: np.ndarray,
-    coverage: np.ndarray,
-) -> None:
-    """image = Σ_i c_i a_i T_i and coverage = 1 - T_last, with T_i = Π_{j<i} (1 - a_j), nearest splat first."""
-    height, width, channels = image.shape
-    canvas = np.empty((height, channels, width + LANES), np.float32)
+    splats: np.ndarray, strips: np.ndarray, log2_opacities: np.ndarray, colours: np.ndarray,
+    tape: np.ndarray, light: np.ndarray, image: np.ndarray, coverage: np.ndarray,
+) -> None:  # fmt: skip
+    """image = Σ_i c_i w_i and coverage = 1 - T_last, with w_i = a_i T_i and T_i = Π_{j<i} (1 - a_j), nearest first."""
+    (height, width), pitch = coverage.shape, light.shape[1]
+    canvas, starts = np.zeros((height, _PLANES, pitch), np.float32), np.empty((_RUN, 2, LANES), np.float32)
     for y in range(height):
-        for x in range(width + LANES):
-            trace[y, TRANSMITTANCE, x], trace[y, STOP, x] = 1, len(order)
-        for channel in range(channels):
-            for x in range(width + LANES):
-                canvas[y, channel, x] = 0
+        for x in range(pitch):
+            canvas[y, 0, x] = 1
+    head, flat = 0, canvas.reshape(-1)
+    for first in range(0, len(strips), _RUN):
+        run = min(_RUN, len(strips) - first)
+        for i in range(run):
+            splat, x, y, _ = strip_at(strips, first + i)
+            dx, dy = offsets(splats, splat, x, y)
+            alpha, ratio = start_falloff(splats, splat, log2_opacities[splat], dx, dy)
+            store(starts, (i, 0, 0), alpha)
+            store(starts, (i, 1, 0), ratio)
+        for i in range(run):
+            splat, x, y, rows = strip_at(strips, first + i)
+            falloff = load(starts, (i, 0, 0)), load(starts, (i, 1, 0)), spread(splats[splat, CURVATURE])
+            colour = colours[splat, 0], colours[splat, 1], colours[splat, 2]
+            at, end = _PLANES * pitch * y + x, head + rows * LANES
+            if log2_opacities[splat] > LOG2_NEAR_CAP:
+                _draw(falloff, colour, flat, at, pitch, tape, head, end, np.bool_(True))
+            else:
+                _draw(falloff, colour, flat, at, pitch, tape, head, end, np.bool_(False))
+            head = end
 
-    for rank in range(len(order)):
-        splat = np.uintp(order[rank])
-        (left, right, top, bottom), rows = _box(splats, splat), safe_rows(splats, splat)
-        x, first = left, top
-        while first < bottom:
-            dx, dy = lane_numbers() + (x + 0.5 - splats[splat, X]), spread(first + 0.5 - splats[splat, Y])
-            falloff = start_falloff(splats, splat, log2_opacities[splat], dx, dy)
-            for y in range(first, min(first + rows, bottom)):
-                alpha, falloff = next_row(falloff)
-                light, stop = load(trace, (y, TRANSMITTANCE, x)), load(trace, (y, STOP, x))
-                weight = alpha * light
-                stop = if_less(MIN_TRANSMITTANCE, light - weight, stop, minimum(stop, rank))
-                weight = if_less(rank, stop, weight, 0)
-                store(trace, (y, TRANSMITTANCE, x), light - weight)
-                store(trace, (y, STOP, x), stop)
-                for channel in range(channels):
-                    store(canvas, (y, channel, x), load(canvas, (y, channel, x)) + weight * colours[splat, channel])
-            x, first = (x + LANES, first) if x + LANES < right else (left, first + rows)
-
+    pixels = image.reshape(height, width * CHANNELS)
     for y in range(height):
+        for x in range(pitch):
+            light[y, x] = abs(canvas[y, 0, x])
         for x in range(width):
-            coverage[y, x] = np.float32(1) - trace[y, TRANSMITTANCE, x]
+            coverage[y, x] = np.float32(1) - light[y, x]
         for x in range(width):
-            for channel in range(channels):
-                image[y, x, channel] = canvas[y, channel, x]
-
-
-@kernel
-def composite_backward(
-    splats: np.ndarray,
-    order: np.ndarray,
-    log2_opacities: np.ndarray,
-    colours: np.ndarray,
-    trace: np.ndarray,
-    v_image: np.ndarray,
-    v_coverage: np.ndarray,
-    v_splats: np.ndarray,
-    v_log_opacities: np.ndarray,
-    v_colours: np.ndarray,
-) -> None:
-    """Peel the splats off, farthest first, and write the gradients of those that were drawn.
-
-    With s_i = c_i · v_image, v_a_i = T_i (s_i - B_i), where B_i is what lies behind: B_{i-1} = B_i + a_i (s_i - B_i).
-    Coverage is one minus a backdrop seen through all splats, so B starts at -v_coverage.
-    """
-    height, width, channels = v_image.shape
-    light, behind, v_first = 0, 1, 2
-    canvas = np.empty((height, v_first + channels, width + LANES), np.float32)
-    for y in range(height):
-        for x in range(width + LANES):
-            canvas[y, light, x] = trace[y, TRANSMITTANCE, x]
-        for x in range(width):
-            canvas[y, behind, x] = -v_coverage[y, x]
-            for channel in range(channels):
-                canvas[y, v_first + channel, x] = v_image[y, x, channel]
-        for plane in range(behind, v_first + channels):
-            store(canvas, (y, plane, width), spread(0))
-
-    v_colour = np.empty((channels, LANES), np.float32)
-    for rank in range(len(order) - 1, -1, -1):
-        splat = np.uintp(order[rank])
-        (left, right, top, bottom), rows = _box(splats, splat), safe_rows(splats, splat)
-        for channel in range(channels):
-            store(v_colour, (channel, 0), spread(0))
-        # Moments of v_log_alpha about the centre.
-        m = m_x = m_y = m_xx = m_xy = m_yy = spread(0)
-        x, first = left, top
-        while first < bottom:
-            dx, dy = lane_numbers() + (x + 0.5 - splats[splat, X]), spread(first + 0.5 - splats[splat, Y])
-            falloff = start_falloff(splats, splat, log2_opacities[splat], dx, dy)
-            strip = strip_y = spread(0)
-            for y in range(first, min(first + rows, bottom)):
-                alpha, falloff = next_row(falloff)
-                alpha = if_less(rank, load(trace, (y, STOP, x)), alpha, 0)
-                before = load(canvas, (y, light, x)) / (1 - alpha)
-                weight = alpha * before
-                backdrop = load(canvas, (y, behind, x))
-                contrast = 0 - backdrop
-                for channel in range(channels):
-                    v_pixel = load(canvas, (y, v_first + channel, x))
-                    contrast = contrast + v_pixel * colours[splat, channel]
-                    store(v_colour, (channel, 0), load(v_colour, (channel, 0)) + weight * v_pixel)
-                store(canvas, (y, light, x), before)
-                store(canvas, (y, behind, x), backdrop + alpha * contrast)
-                v_log_alpha = if_less(alpha, MAX_ALPHA, weight * contrast, 0)
-                strip, strip_y, m_yy = strip + v_log_alpha, strip_y + v_log_alpha * dy, m_yy + v_log_alpha * dy * dy
-                dy = dy + 1
-            m, m_x, m_y = m + strip, m_x + strip * dx, m_y + strip_y
-            m_xx, m_xy = m_xx + strip * dx * dx, m_xy + strip_y * dx
-            x, first = (x + LANES, first) if x + LANES < right else (left, first + rows)
-        pull_x, pull_y = total(m_x), total(m_y)
-        v_splats[splat, X] = splats[splat, XX] * pull_x + splats[splat, XY] * pull_y
-        v_splats[splat, Y] = splats[splat, XY] * pull_x + splats[splat, YY] * pull_y
-        v_splats[splat, XX] = -0.5 * total(m_xx)
-        v_splats[splat, XY] = -total(m_xy)
-        v_splats[splat, YY] = -0.5 * total(m_yy)
-        v_log_opacities[splat] = total(m)
-        for channel in range(channels):
-            v_colours[splat, channel] = total(load(v_colour, (channel, 0)))
+            for channel in range(CHANNELS):
+                pixels[y, np.uintp(CHANNELS * x + channel)] = canvas[y, 1 + channel, x]

@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from .lanes import Lanes, exp2, if_less, kernel, minimum, spread
-from .projection import XX, XY, YY
-from .scene import MAX_ALPHA, MIN_ALPHA
+from .lanes import Lanes, exp2, if_less, kernel, minimum, sqrt
+from .scene import MIN_ALPHA
+from .table import XX, XY, YY
 
 Falloff = tuple[Lanes, Lanes, Lanes]  # alpha, its ratio to the next row's, and that ratio's ratio
 
-_HALF_LOG2_E = np.float32(0.5 * math.log2(math.e))
+_MINUS_HALF_LOG2_E = np.float32(-0.5 * math.log2(math.e))
 _LOG2_UNDERFLOW = -120
 _MAX_ROWS = 12  # rounding errors grow with the square of this
 # A column that starts by underflowing stays too faint to draw for this many standard deviations.
@@ -21,24 +21,24 @@ _SAFE_DEVIATIONS = np.float32(math.sqrt(-2 * math.log(2) * _LOG2_UNDERFLOW) - ma
 
 
 @kernel
-def safe_rows(splats: np.ndarray, splat: int) -> int:
-    """How many rows one falloff may serve."""
-    return 1 + int(min(_SAFE_DEVIATIONS / np.sqrt(splats[splat, YY]), np.float32(_MAX_ROWS - 1)))
+def plan_falloff(conic_yy: Lanes) -> tuple[Lanes, Lanes]:
+    """The ratio's ratio, and how many rows one falloff may serve."""
+    return exp2(2 * _MINUS_HALF_LOG2_E * conic_yy), 1 + minimum(_SAFE_DEVIATIONS / sqrt(conic_yy), _MAX_ROWS - 1)
 
 
 @kernel
-def start_falloff(splats: np.ndarray, splat: int, log2_opacity: float, dx: Lanes, dy: Lanes) -> Falloff:
-    """alpha = opacity exp(-dᵀ conic d / 2), at the offset d from the centre."""
-    xx, xy, yy = -_HALF_LOG2_E * splats[splat, XX], -_HALF_LOG2_E * splats[splat, XY], -_HALF_LOG2_E * splats[splat, YY]
-    slope = (xy + xy) * dx + yy * dy
+def start_falloff(splats: np.ndarray, splat: int, log2_opacity: float, dx: Lanes, dy: float) -> tuple[Lanes, Lanes]:
+    """alpha = opacity exp(-dᵀ conic d / 2), at the offset d from the centre, and its ratio to the next row's."""
+    xx, xy = _MINUS_HALF_LOG2_E * splats[splat, XX], (_MINUS_HALF_LOG2_E + _MINUS_HALF_LOG2_E) * splats[splat, XY]
+    yy = _MINUS_HALF_LOG2_E * splats[splat, YY]
+    slope = xy * dx + yy * dy
     power = log2_opacity + xx * dx * dx + slope * dy
-    alpha = if_less(_LOG2_UNDERFLOW, power, exp2(power), 0)
-    ratio = if_less(_LOG2_UNDERFLOW, power, exp2(slope + yy * (dy + 1)), 0)
-    return alpha, ratio, exp2(spread(yy + yy))
+    # Where alpha underflows the ratio is meaningless, but a product of zero or NaN is not drawn.
+    return if_less(_LOG2_UNDERFLOW, power, exp2(power), 0), exp2(slope + (yy * dy + yy))
 
 
 @kernel
 def next_row(falloff: Falloff) -> tuple[Lanes, Falloff]:
-    """This row's alpha as it is drawn, and the falloff of the row below."""
+    """This row's alpha, or zero where it is too faint, and the falloff of the row below."""
     alpha, ratio, curvature = falloff
-    return if_less(MIN_ALPHA, alpha, minimum(alpha, MAX_ALPHA), 0), (alpha * ratio, ratio * curvature, curvature)
+    return if_less(MIN_ALPHA, alpha, alpha, 0), (alpha * ratio, ratio * curvature, curvature)

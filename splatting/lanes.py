@@ -14,7 +14,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 LANES = 8
-_FLOATS: Any = ir.VectorType(ir.FloatType(), LANES)
+FLOATS: Any = ir.VectorType(ir.FloatType(), LANES)
 _INTS: Any = ir.VectorType(ir.IntType(32), LANES)
 # 2^x interpolated at the Chebyshev points of [-0.5, 0.5], highest power first.
 _EXP2_POLYNOMIAL = (0.00133908634, 0.00967603192, 0.0555035711, 0.240221075, 0.693147188, 1.00000008)
@@ -32,26 +32,26 @@ class _LanesType(types.Type):
     """The numba type of a SIMD value."""
 
 
-_lanes = _LanesType("Lanes")
-extending.register_model(_LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, _FLOATS))
+lanes_type = _LanesType("Lanes")
+extending.register_model(_LanesType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, FLOATS))
 
 
-def _lane(index: int) -> Any:
+def int32(index: int) -> Any:
     return ir.IntType(32)(index)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
+    if kind == lanes_type:
         return value
-    single = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), _lane(0))
+    single = builder.insert_element(FLOATS(None), context.cast(builder, value, kind, types.float32), int32(0))
     return builder.shuffle_vector(single, single, _INTS(None))
 
 
-def _register(name: Any, emit: Callable[..., Any], arity: int, result: Any = _lanes) -> None:
+def _register(name: Any, emit: Callable[..., Any], arity: int, result: Any = lanes_type) -> None:
     """Make `name`, called on lanes and numbers, compile to what `emit` builds."""
 
     def infer(*kinds: Any) -> Any:
-        return result if _lanes in kinds else None
+        return result if lanes_type in kinds else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return emit(builder, *(_spread(context, builder, *pair) for pair in zip(values, signature.args, strict=True)))
@@ -63,12 +63,12 @@ def _register(name: Any, emit: Callable[..., Any], arity: int, result: Any = _la
         extending.lower_builtin(name, *kinds)(lower)
 
 
-def _operation(arity: int, result: Any = _lanes) -> Callable[[Callable[..., Any]], Any]:
+def _operation(arity: int, result: Any = lanes_type) -> Callable[[Callable[..., Any]], Any]:
     return lambda emit: _register(emit, emit, arity, result) or emit
 
 
 def _llvm(builder: Any, name: str, *values: Any) -> Any:
-    signature = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+    signature = ir.FunctionType(FLOATS, [FLOATS] * len(values))
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{LANES}f32"), values)
 
 
@@ -90,94 +90,49 @@ def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
 
 @_operation(1, types.float32)
 def total(builder: Any, a: Any) -> Any:
-    """The sum over lanes, in a fixed order."""
-    for step in range(1, LANES.bit_length()):
-        a = builder.fadd(a, builder.shuffle_vector(a, a, _INTS([lane ^ (LANES >> step) for lane in range(LANES)])))
-    return builder.extract_element(a, _lane(0))
+    """The sum over lanes, in an order that is fixed on compiling."""
+    signature = ir.FunctionType(ir.FloatType(), [ir.FloatType(), FLOATS])
+    reduce = cgutils.get_or_insert_function(builder.module, signature, f"llvm.vector.reduce.fadd.v{LANES}f32")
+    return builder.call(reduce, [ir.FloatType()(-0.0), a], fastmath=["reassoc"])
+
+
+@_operation(2)
+def pair_sums(builder: Any, a: Any, b: Any) -> Any:
+    """a0 + a1, a2 + a3, ..., b0 + b1, ..."""
+    even, odd = (builder.shuffle_vector(a, b, _INTS(list(range(start, 2 * LANES, 2)))) for start in (0, 1))
+    return builder.fadd(even, odd)
+
+
+@_operation(1)
+def negative(builder: Any, a: Any) -> Any:
+    """-|a|"""
+    return builder.bitcast(builder.or_(builder.bitcast(a, _INTS), _INTS([-(2**31)] * LANES)), FLOATS)
 
 
 @_operation(1)
 def exp2(builder: Any, x: Any) -> Any:
     """2^x = 2^round(x) p(x - round(x)), to 3e-7 for |x| < 126 and meaningless beyond."""
-    rounder = _FLOATS([1.5 * 2**23] * LANES)  # adding it leaves round(x) in the lowest bits
+    rounder = FLOATS([1.5 * 2**23] * LANES)  # adding it leaves round(x) in the lowest bits
     rounded = builder.fadd(x, rounder)
     fraction = builder.fsub(x, builder.fsub(rounded, rounder))
-    power = _FLOATS([_EXP2_POLYNOMIAL[0]] * LANES)
+    power = FLOATS([_EXP2_POLYNOMIAL[0]] * LANES)
     for coefficient in _EXP2_POLYNOMIAL[1:]:
-        power = _llvm(builder, "fmuladd", power, fraction, _FLOATS([coefficient] * LANES))
+        power = _llvm(builder, "fmuladd", power, fraction, FLOATS([coefficient] * LANES))
     exponent = builder.shl(builder.bitcast(rounded, _INTS), _INTS([23] * LANES))
-    return builder.bitcast(builder.add(builder.bitcast(power, _INTS), exponent), _FLOATS)
+    return builder.bitcast(builder.add(builder.bitcast(power, _INTS), exponent), FLOATS)
 
 
-def _intrinsic(function: Callable[..., Any]) -> Any:
+def intrinsic(function: Callable[..., Any]) -> Any:
     return extending.intrinsic(function)
 
 
-@_intrinsic
+@intrinsic
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
-    return _lanes(number), lambda context, builder, _, values: _spread(context, builder, values[0], number)
+    return lanes_type(number), lambda context, builder, _, values: _spread(context, builder, values[0], number)
 
 
-@_intrinsic
+@intrinsic
 def lane_numbers(_: Any) -> Any:
     """0, 1, 2, ..."""
-    return _lanes(), lambda *_: _FLOATS([float(lane) for lane in range(LANES)])
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    return cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), index)
-
-
-def _run(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    first = _address(context, builder, signature.args[0], values[0], cgutils.unpack_tuple(builder, values[1]))
-    return builder.bitcast(first, _FLOATS.as_pointer())
-
-
-def _column(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    kind, (table, first, column) = signature.args[0], values[:3]
-    last = builder.sub(builder.extract_value(context.make_array(kind)(context, builder, table).shape, 0), first.type(1))
-    rows = [builder.add(first, first.type(lane)) for lane in range(LANES)]
-    rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
-    return [_address(context, builder, kind, table, [row, column]) for row in rows]
-
-
-@_intrinsic
-def load(_: Any, array: Any, index: Any) -> Any:
-    """LANES neighbours in a contiguous float32 array, from a tuple index on. Bounds are not checked."""
-    signature = _lanes(array, types.UniTuple(types.intp, array.ndim))
-    return signature, lambda context, builder, *call: builder.load(_run(context, builder, *call), align=4)
-
-
-@_intrinsic
-def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """The inverse of `load`."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _run(context, builder, signature, values), align=4)
-
-    return types.void(array, types.UniTuple(types.intp, array.ndim), value), emit
-
-
-@_intrinsic
-def gather(_: Any, table: Any, first: Any, column: Any) -> Any:
-    """table[first : first + LANES, column]; lanes past the end stand for the last row."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        result = _FLOATS(None)
-        for lane, address in enumerate(_column(context, builder, signature, values)):
-            result = builder.insert_element(result, builder.load(address), _lane(lane))
-        return result
-
-    return _lanes(table, types.intp, types.intp), emit
-
-
-@_intrinsic
-def scatter(_: Any, table: Any, first: Any, column: Any, value: Any) -> Any:
-    """The inverse of `gather`; lanes past the end have no effect."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        for lane, address in reversed(list(enumerate(_column(context, builder, signature, values)))):
-            builder.store(builder.extract_element(values[3], _lane(lane)), address)
-
-    return types.void(table, types.intp, types.intp, value), emit
+    return lanes_type(), lambda *_: FLOATS([float(lane) for lane in range(LANES)])

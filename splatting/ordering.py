@@ -3,15 +3,15 @@
 import numpy as np
 
 from .lanes import kernel
-from .projection import DEPTH, RIGHT
+from .table import DEPTH, RIGHT
 
 _DIGIT_BITS = 11
 _DIGITS = 1 << _DIGIT_BITS
 
 
 @kernel
-def sort_by_depth(splats: np.ndarray, order: np.ndarray) -> int:
-    """Put the drawn splats' rows at the start of `order`, nearest first and ties by row, and count them.
+def sort_by_depth(splats: np.ndarray) -> np.ndarray:
+    """The drawn splats' rows, nearest first and ties by row.
 
     A radix sort: positive floats are ordered as their bits are.
     """
@@ -40,5 +40,5 @@ def sort_by_depth(splats: np.ndarray, order: np.ndarray) -> int:
             starts[digit] += 1
         entries, spare = spare, entries
     for i in range(count):
-        order[i] = entries[i] & 0xFFFFFFFF
-    return count
+        entries[i] &= 0xFFFFFFFF
+    return entries[:count]

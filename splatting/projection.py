@@ -7,28 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .lanes import (
-    LANES,
-    Lanes,
-    floor,
-    gather,
-    if_less,
-    kernel,
-    lane_numbers,
-    maximum,
-    minimum,
-    scatter,
-    spread,
-    sqrt,
-    total,
-)
+from .falloff import plan_falloff
+from .lanes import LANES, Lanes, floor, if_less, kernel, lane_numbers, maximum, minimum, spread, sqrt, total
+from .memory import gather, load, scatter, store
 from .scene import BLUR, FAR, JACOBIAN_MARGIN, NEAR
+from .table import RIGHT, SPLAT_FIELDS, XX, XY, YY, X, Y
 from .vectors import Vector, add, cross, dot, gather_vector, mix, rotate, times
 
-# A splat is a row of a table: its centre, its conic (inverse covariance), its depth and its box of pixels.
-# RIGHT and BOTTOM are exclusive, and RIGHT is 0 for a splat that is not drawn.
-X, Y, XX, XY, YY, DEPTH, LEFT, RIGHT, TOP, BOTTOM = range(10)
-SPLAT_FIELDS = 10
 # numba would compile a helper anew for each plain integer that it is called with.
 _X, _Y, _Z = np.arange(3)
 
@@ -93,7 +78,9 @@ def project(view: View, splats: np.ndarray) -> None:
         right = if_less(0, minimum(right - left, bottom - top), right, 0)
         right = if_less(z, NEAR, 0, if_less(FAR, z, 0, right))
         right = if_less(0 * (x + y + reach + determinant), 1, right, 0)  # drops whatever is not finite
-        fields = (x, y, yy * inverse, 0 - dot(a, b) * inverse, xx * inverse, z, left, right, top, bottom)
+        curvature, safe_rows = plan_falloff(xx * inverse)
+        conic = yy * inverse, 0 - dot(a, b) * inverse, xx * inverse
+        fields = (x, y, conic[0], conic[1], conic[2], z, left, right, top, bottom, curvature, safe_rows)
         for field in range(SPLAT_FIELDS):
             scatter(splats, first, field, fields[field])
 
@@ -102,18 +89,19 @@ def project(view: View, splats: np.ndarray) -> None:
 def project_backward(
     view: View,
     splats: np.ndarray,
-    v_splats: np.ndarray,
+    sums: np.ndarray,
     v_means: np.ndarray,
     v_quats_wxyz: np.ndarray,
     v_scales: np.ndarray,
     v_T: np.ndarray,
 ) -> None:
-    """From the gradients of centre and conic C, with v_A = -2 C v_C C A. `v_T` is added to.
+    """With the conic C and the moments m and M of v_log_alpha, v_centre = C m and v_A = C M C A.
 
     Turning a Gaussian about its own axes has the gradient torque = Σ v_p ^ p over the Jacobian's rows p in those
-    axes, so v_q = 2 q (0, torque) / |q|².
+    axes, so v_q = 2 q (0, torque) / |q|². `v_T` is added to.
     """
     means, quats_wxyz, scales, _, T, K, width, height = view
+    v_lanes = np.zeros((3, 4, LANES), np.float32)
     for first in range(0, len(means), LANES):
         mean, scale = gather_vector(means, first, _X), gather_vector(scales, first, _X)
         w, xyz, shrink = _orientation(quats_wxyz, first)
@@ -125,10 +113,11 @@ def project_backward(
         a, b = times(scale, p), times(scale, r)
 
         xx, xy, yy = gather(splats, first, XX), gather(splats, first, XY), gather(splats, first, YY)
-        v_xx, v_xy, v_yy = gather(v_splats, first, XX), gather(v_splats, first, XY), gather(v_splats, first, YY)
-        # Multiplied from the right: forming C v_C C first would lose a long thin splat's length to rounding.
+        m_x, m_y = gather(sums, first, X), gather(sums, first, Y)
+        m_xx, m_xy, m_yy = gather(sums, first, XX), gather(sums, first, XY), gather(sums, first, YY)
+        # Multiplied from the right: forming C M C first would lose a long thin splat's length to rounding.
         v_a, v_b = mix(xx, a, xy, b), mix(xy, a, yy, b)
-        v_a, v_b = mix(-2 * v_xx, v_a, 0 - v_xy, v_b), mix(0 - v_xy, v_a, -2 * v_yy, v_b)
+        v_a, v_b = mix(m_xx, v_a, m_xy, v_b), mix(m_xy, v_a, m_yy, v_b)
         v_a, v_b = mix(xx, v_a, xy, v_b), mix(xy, v_a, yy, v_b)
         v_p, v_r = times(scale, v_a), times(scale, v_b)
         v_scale = add(times(v_a, p), times(v_b, r))
@@ -137,8 +126,8 @@ def project_backward(
 
         v_along_x, v_along_y = rotate(w, xyz, v_p), rotate(w, xyz, v_r)
         slip_x, slip_y = offset_x - held_x, offset_y - held_y
-        v_x = gather(v_splats, first, X) - if_less(0, slip_x * slip_x, 0, inverse_z * dot(v_along_x, forward))
-        v_y = gather(v_splats, first, Y) - if_less(0, slip_y * slip_y, 0, inverse_z * dot(v_along_y, forward))
+        v_x = xx * m_x + xy * m_y - if_less(0, slip_x * slip_x, 0, inverse_z * dot(v_along_x, forward))
+        v_y = xy * m_x + yy * m_y - if_less(0, slip_y * slip_y, 0, inverse_z * dot(v_along_y, forward))
         v_log_z = 0 - (v_x * offset_x + v_y * offset_y + dot(v_along_x, along_x) + dot(v_along_y, along_y))
         v_point = v_x * gain_x, v_y * gain_y, v_log_z * inverse_z
         v_forward = mix(0 - held_x * inverse_z, v_along_x, 0 - held_y * inverse_z, v_along_y)
@@ -155,6 +144,9 @@ def project_backward(
             scatter(v_means, first, i, if_less(0, drawn, v_mean, 0))
             scatter(v_scales, first, i, if_less(0, drawn, v_scale[i], 0))
             scatter(v_quats_wxyz, first, i + 1, if_less(0, drawn, v_xyz[i], 0))
-            v_T[i, 3] += total(if_less(0, drawn, v_point[i], 0))
+            store(v_lanes, (i, 3, 0), load(v_lanes, (i, 3, 0)) + if_less(0, drawn, v_point[i], 0))
             for j in range(3):
-                v_T[i, j] += total(if_less(0, drawn, v_rows[i][j], 0))
+                store(v_lanes, (i, j, 0), load(v_lanes, (i, j, 0)) + if_less(0, drawn, v_rows[i][j], 0))
+    for i in range(3):
+        for j in range(4):
+            v_T[i, j] += total(load(v_lanes, (i, j, 0)))

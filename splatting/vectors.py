@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .lanes import Lanes, gather, kernel
+from .lanes import Lanes, kernel
+from .memory import gather
 
 Vector = tuple[Lanes, Lanes, Lanes]
 

@@ -18,7 +18,7 @@ from gsplat.cuda._torch_impl import _fully_fused_projection, _quat_scale_to_cova
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from rotorig.splatting import cuda, projection, twin
+from rotorig.splatting import cuda, projection, table, twin
 from rotorig.splatting.render import render
 from rotorig.splatting.scene import Cameras, Gaussians
 
@@ -93,6 +93,7 @@ CASES = {
     "crop far from the principal point": {"crop": 150},
     "large splats off the edge, with a clamped Jacobian": {"sigma": 12, "spread": 1.5, "crop": -100, "n": 20},
     "thinner than a pixel": {"sigma": 0.01},
+    "more strips than are started together": {"n": 200},
     "one channel": {"channels": 1},
     "many channels": {"channels": 35},
     "one pixel": {"width": 1, "height": 1, "n": 3},
@@ -160,6 +161,12 @@ def test_gaussian_that_is_not_finite_is_left_out(field, value):
     assert_alike(differentiate((gaussians, cameras), "splatter"), differentiate((hidden, cameras), "splatter"), 0)
 
 
+def test_a_picture_without_channels_still_has_alpha():
+    gaussians, cameras = make_scene()
+    image, alpha = render(replace(gaussians, colours=gaussians.colours[:, :0]), cameras)
+    assert image.shape == (2, 26, 37, 0) and torch.equal(alpha, render(gaussians, cameras)[1])
+
+
 def test_threads_do_not_change_a_bit():
     scene, before, results = make_scene(batch=5, n=300), torch.get_num_threads(), []
     try:
@@ -221,9 +228,9 @@ def test_bad_calls_are_refused():
 
 
 @numba.njit
-def project_and_back(view, splats, v_splats, v_means, v_quats, v_scales, v_T):
+def project_and_back(view, splats, sums, v_means, v_quats, v_scales, v_T):
     projection.project(view, splats)
-    projection.project_backward(view, splats, v_splats, v_means, v_quats, v_scales, v_T)
+    projection.project_backward(view, splats, sums, v_means, v_quats, v_scales, v_T)
 
 
 @pytest.mark.parametrize("case", list(CASES)[:3])
@@ -234,10 +241,10 @@ def test_projection_matches_gsplat(case):
         t[0].numpy() for t in (gaussians.means, gaussians.quats_wxyz, cameras.T_camera_world, cameras.K)
     )
     view = projection.View(means, quats, gaussians.scales.numpy(), np.full((n, 1), 3.33, np.float32), T, K, *size)
-    splats, pulls = torch.zeros(n, projection.SPLAT_FIELDS), torch.randn(n, 5)
+    splats, pulls = torch.zeros(n, table.SPLAT_FIELDS), torch.randn(n, 5)
     ours = [torch.zeros(shape) for shape in ((n, 3), (n, 4), (n, 3), (4, 4))]
     project_and_back(view, *(t.numpy() for t in (splats, pulls, *ours)))
-    drawn = splats[:, projection.RIGHT] > 0
+    drawn = splats[:, table.RIGHT] > 0
 
     inputs, g, c = leaves(gaussians, cameras, torch.float64)
     covars, _ = _quat_scale_to_covar_preci(g.quats_wxyz[0], g.scales, compute_preci=False)
@@ -250,7 +257,10 @@ def test_projection_matches_gsplat(case):
     for part in (torch.tensor([1, 1, 0, 0, 0]), torch.tensor([0, 0, 1, 1, 1])):
         ours[3].zero_()
         project_and_back(view, *(t.numpy() for t in (splats, pulls * part, *ours)))
-        loss = (fields[:, :5] * (pulls * part)[drawn]).sum()
+        m_x, m_y, m_xx, m_xy, m_yy = (pulls * part)[drawn].T
+        xx, xy, yy = fields[:, 2:5].detach().T
+        v_fields = torch.stack([xx * m_x + xy * m_y, xy * m_x + yy * m_y, -m_xx / 2, -m_xy, -m_yy / 2], -1)
+        loss = (fields[:, :5] * v_fields).sum()
         for mine, theirs in zip(
             ours, torch.autograd.grad(loss, [*inputs[:3], inputs[5]], retain_graph=True), strict=True
         ):
@@ -264,8 +274,8 @@ def cpu_projection(means, covars, quats, scales, viewmats, Ks, width, height, ep
     return _fully_fused_projection(means, covars, viewmats, Ks, width, height, eps2d, near_plane, far_plane)
 
 
-@pytest.mark.parametrize("case", list(CASES)[:3])
-def test_gsplat_call_with_its_cuda_kernels_replaced(case, monkeypatch):
+@pytest.fixture
+def gsplat_without_cuda(monkeypatch):
     """gsplat's own `rasterization` and CPU projection run; its pixel kernel is a dense loop written here."""
     seen = {}
 
@@ -274,7 +284,7 @@ def test_gsplat_call_with_its_cuda_kernels_replaced(case, monkeypatch):
         return None, torch.zeros(n_images, tile_height, tile_width), None
 
     def to_pixels(centres, conics, colours, opacities, width, height, *_, **__):
-        y, x = torch.meshgrid(torch.arange(height) + 0.5, torch.arange(width) + 0.5, indexing="ij")
+        y, x = torch.meshgrid([torch.arange(n, device=centres.device) + 0.5 for n in (height, width)], indexing="ij")
         splats = torch.cat([centres, conics, opacities[..., None], colours], -1)
         image, light, going = 0, 1, True
         for splat in splats.take_along_dim(seen["order"][..., None], -2)[..., None, None, :].unbind(2):
@@ -290,8 +300,20 @@ def test_gsplat_call_with_its_cuda_kernels_replaced(case, monkeypatch):
     monkeypatch.setattr(gsplat.rendering, "isect_tiles", isect_tiles)
     monkeypatch.setattr(gsplat.rendering, "isect_offset_encode", lambda offsets, *_: offsets)
     monkeypatch.setattr(gsplat.rendering, "rasterize_to_pixels", to_pixels)
+
+
+@pytest.mark.parametrize("case", list(CASES)[:3])
+def test_gsplat_call_with_its_cuda_kernels_replaced(case, gsplat_without_cuda):
     scene = make_scene(**CASES[case])
     assert_alike(differentiate(scene, cuda.render_gsplat), differentiate(scene, "splatter"))
+
+
+def test_gsplat_call_copies_nothing_to_the_host(gsplat_without_cuda):
+    """Tensors on the meta device have no values, so any copy or look at one raises."""
+    inputs, *scene = leaves(*make_scene(batch=4, n=2), "meta")
+    image, alpha = cuda.render_gsplat(*scene)
+    assert (image.shape, alpha.shape) == ((4, 26, 37, 3), (4, 26, 37))
+    assert all(gradient.is_meta for gradient in torch.autograd.grad(image.sum() + alpha.sum(), inputs))
 
 
 def test_planes_and_blur_are_gsplats_defaults():
@@ -315,3 +337,10 @@ def test_failed_gsplat_build_is_said_once(module, monkeypatch, caplog):
 def test_gsplat_on_cuda_matches_splatter(case):
     scene = make_scene(**CASES[case])
     assert_alike(differentiate(scene, "gsplat", "cuda"), differentiate(scene, "splatter"), 5e-3)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_splatter_takes_over_on_cuda_where_gsplat_cannot_build(monkeypatch):
+    monkeypatch.setattr("rotorig.splatting.render.gsplat_is_built", lambda: False)
+    scene = make_scene()
+    assert_alike(differentiate(scene, "auto", "cuda"), differentiate(scene, "splatter"), 0)
