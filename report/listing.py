@@ -12,7 +12,7 @@ from .words import changed_settings, duration, flat_settings, moment, outcome, r
 
 
 def runs_lines(runs: Sequence[Run]) -> Iterator[str]:
-    rows = [("run", "started", "result", "confidence", "time", "video", "rig")]
+    rows: list[tuple[str, ...]] = [("run", "started", "result", "confidence", "time", "video", "rig")]
     for run in runs:
         names = (PurePath(run.inputs.get(role, "")).name for role in ("video", "rig"))
         rows.append((run.name, moment(run.started), outcome(run), _confidence(run), duration(run_seconds(run)), *names))

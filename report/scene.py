@@ -83,12 +83,13 @@ def _poses(motion: Motion, seconds: Float[np.ndarray, "frame"], shown: Int[np.nd
 
 
 def _views(views: tuple[View, ...], fit: Fit | None, footage: Footage, frames: range) -> list[Data]:
-    found = []
+    found, unmet = [], list(fit.views if fit else ())
     for view in views:
+        # In order, as videos in two folders may share a name.
+        used = unmet.pop(0) if unmet and unmet[0].name == view.name else None
         if not (shots := range(*np.searchsorted(view.frames, [frames.start, frames.stop]))):
             continue
         shown = spread(shots, max(MOST_VIEW_PICTURES // len(views), 2))
-        used = next((other for other in fit.views if other.name == view.name), None) if fit else None
         angles = used or view
         data = {
             "name": view.name,

@@ -82,3 +82,12 @@ def test_a_run_via_another_rig_fits_the_one_and_shows_the_other(workspace):
     assert data["boneNames"] == list(creature().body.names)
     assert data["lanes"][0]["names"] == list(target.body.limb_names)
     assert len(unpacked(data["puppet"]["faces"])) == target.rig.light_skin.faces.size
+
+
+def test_views_of_one_name_keep_their_own_fits(workspace):
+    parts = artifacts(4)
+    (view,), (fitted,) = parts["views"].views, parts["fit"].views
+    parts["views"] = replace(parts["views"], views=(replace(view, name="left out"), view, view))
+    parts["fit"] = replace(parts["fit"], views=(fitted, replace(fitted, azimuth=-90)))
+    views = data_of(run_page(workspace, record(workspace, parts, "views")))["views"]
+    assert [(view["azimuth"], "discs" in view["film"]) for view in views] == [(40, False), (43.2, True), (-90, True)]
