@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rotorig.schemas.frames import Frames
 from rotorig.schemas.settings.decode import DecodeSettings
 from rotorig.schemas.settings.segment import SegmentSettings
 from rotorig.stages.decode import decode
@@ -20,18 +21,20 @@ from rotorig.stages.segment import masks_from_folder, segment
 VIDEOS = Path(__file__).resolve().parents[2] / "shared" / "data" / "videos"
 
 
-def overlaps(found: np.ndarray, true: np.ndarray) -> np.ndarray:
+def overlaps(found: Frames, true: Frames) -> np.ndarray:
     """Each frame's intersection over union; 1 where both masks are empty."""
-    union = (found | true).sum(axis=(1, 2))
-    return np.divide((found & true).sum(axis=(1, 2)), union, out=np.ones(len(union)), where=union > 0)
+    both, either = np.array([[(a & b).sum(), (a | b).sum()] for a, b in zip(found, true, strict=True)]).T
+    return np.divide(both, either, out=np.ones(len(either)), where=either > 0)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     usual = [VIDEOS / name for name in ("cows", "bear", "lucia", "flamingo")]
     parser.add_argument("folders", nargs="*", type=Path, default=usual)
-    parser.add_argument("--size", type=int, default=SegmentSettings().size, help="the setting segment.size")
+    for name in "size", "gap", "tolerance":
+        parser.add_argument(f"--{name}", default=getattr(SegmentSettings(), name), help=f"the setting segment.{name}")
     arguments = parser.parse_args()
+    settings = SegmentSettings(size=arguments.size, gap=arguments.gap, tolerance=arguments.tolerance)
 
     print(f"{'video':<32}{'frames':>7}{'IoU':>7}{'worst':>7}{'seconds':>9}{'CPU s':>7}")
     means = []
@@ -39,13 +42,15 @@ def main() -> None:
         footage = decode(folder / "video.mp4", DecodeSettings())
         true = masks_from_folder(footage, folder / "masks")
         start, cpu_start = time.perf_counter(), time.process_time()
-        found = segment(footage, SegmentSettings(size=arguments.size))
+        found = segment(footage, settings)
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
         iou = overlaps(found.subject, true.subject)
         means.append(iou.mean())
         print(
             f"{folder.name:<32}{len(iou):>7}{iou.mean():>7.3f}{iou.min():>7.3f}{seconds:>9.1f}{cpu:>7.0f}", flush=True
         )
+        for note in found.notes:
+            print(f"  {note}")
     print(f"{'mean':<39}{np.mean(means):>7.3f}")
 
 

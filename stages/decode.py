@@ -71,8 +71,8 @@ def _require_room(video: Path, shape: tuple[int, ...]) -> None:
 
 def _on_white(picture: np.ndarray) -> Picture:
     picture = np.ascontiguousarray(picture)
-    ink, alpha = ~cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB), cv2.cvtColor(picture[..., 3], cv2.COLOR_GRAY2RGB)
-    return ~cv2.multiply(ink, alpha, scale=1 / 255)
+    ink = 255 - cv2.cvtColor(picture, cv2.COLOR_RGBA2RGB)
+    return 255 - cv2.multiply(ink, cv2.cvtColor(picture[..., 3], cv2.COLOR_GRAY2RGB), scale=1 / 255)
 
 
 def _cut_notes(cuts: list[float], last: float, settings: DecodeSettings) -> tuple[str, ...]:

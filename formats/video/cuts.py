@@ -13,7 +13,8 @@ _FAINT = 3.0
 """Grey levels of detail below which a picture counts as blank."""
 _LEAST_CHANGE = 0.45
 _REPEAT = 0.002
-_NEIGHBOURS = 4
+"""A frame that changes less is a repeat, which says nothing of how lively the shot is."""
+_NEIGHBOURS = 6
 
 
 class Cuts:
@@ -36,12 +37,12 @@ class Cuts:
     def frames(self) -> list[int]:
         """Those that start a new shot: they differ from the frame before far more than their neighbours do."""
         changes = np.array(self._changes)
-        fresh = np.flatnonzero(changes > _REPEAT)
         cuts = []
-        for place in np.flatnonzero(changes[fresh] > _LEAST_CHANGE):
-            near = np.r_[fresh[max(place - _NEIGHBOURS, 0) : place], fresh[place + 1 : place + 1 + _NEIGHBOURS]]
-            if not len(near) or changes[fresh[place]] > 2 * np.quantile(changes[near], 0.7):
-                cuts.append(int(fresh[place]))
+        for frame in np.flatnonzero(changes > _LEAST_CHANGE).tolist():
+            near = np.r_[changes[max(frame - _NEIGHBOURS, 0) : frame], changes[frame + 1 : frame + 1 + _NEIGHBOURS]]
+            near = near[near > _REPEAT]
+            if not len(near) or changes[frame] > 1.7 * np.quantile(near, 0.7):
+                cuts.append(frame)
         return cuts
 
 

@@ -15,6 +15,8 @@ _DETAIL = 0.72
 _SLOPE = 1.5
 """Logits for each pixel from the outline, about as steep as SAM's."""
 _SLACK = 2.0
+_LUMA = np.array([0.299, 0.587, 0.114])
+_SWEEP, _UNSURE = 17, 1.2
 
 
 def carried(picture: np.ndarray, before: Known, after: Known, share: float, sam_size: int) -> tuple[Mask, float]:
@@ -24,18 +26,21 @@ def carried(picture: np.ndarray, before: Known, after: Known, share: float, sam_
     """
     boxes = box_of(before[1]), box_of(after[1])
     crop = Crop.about(np.r_[np.minimum(*boxes)[:2], np.maximum(*boxes)[2:]], picture.shape)
-    scale = _DETAIL * sam_size / max(crop.width, crop.height)
+    scale = min(_DETAIL * sam_size / max(crop.width, crop.height), 1.25)
     size = max(round(crop.width * scale), 32), max(round(crop.height * scale), 32)
     now = _cut(picture, crop, size)
-    (one, one_error), (other, other_error) = (
-        _warped(now, _cut(known, crop, size), _cut(mask * np.uint8(255), crop, size)) for known, mask in (before, after)
-    )
+    sides = [(_cut(known, crop, size), _cut(mask * np.uint8(255), crop, size) > 127) for known, mask in (before, after)]
+    grey = _telling_grey(*sides[0])
+    (one, one_error), (other, other_error) = (_warped(now, known, mask, grey) for known, mask in sides)
     # Each pixel trusts the side whose colours match it, as the other may have had it covered.
     trust = (1 - share) / one_error, share / other_error
     depth = (trust[0] * one + trust[1] * other) / (trust[0] + trust[1])
     rim = np.abs(depth) < 1
     disputed = (one * other < 0) & (np.abs(one - other) > 2 * _SLACK)
-    return outline(picture, crop, _SLOPE * depth, sam_size // 4), disputed.sum() / max(rim.sum(), 1)
+    # Where a limb swept through, the flow says little, and colour decides.
+    swept = cv2.dilate(disputed.view(np.uint8), np.ones((_SWEEP, _SWEEP), np.uint8)) > 0
+    logits = np.where(swept, np.clip(_SLOPE * depth, -_UNSURE, _UNSURE), _SLOPE * depth)
+    return outline(picture, crop, logits, sam_size // 4), disputed.sum() / max(rim.sum(), 1)
 
 
 def _cut(picture: np.ndarray, crop: Crop, size: tuple[int, int]) -> np.ndarray:
@@ -43,12 +48,23 @@ def _cut(picture: np.ndarray, crop: Crop, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(picture[crop.window], size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
-def _warped(now: np.ndarray, known: np.ndarray, mask: np.ndarray) -> tuple[Float[np.ndarray, "height width"], ...]:
+def _telling_grey(picture: np.ndarray, mask: Mask) -> Float[np.ndarray, "1 rgb_and_offset"]:
+    """The flow sees one channel. Brightness plus the hue that sets the subject apart keeps its outline in that."""
+    subject, ground = (np.array(cv2.mean(picture, part.view(np.uint8))[:3]) for part in (mask, ~mask))
+    apart = subject - ground
+    hue = (apart - apart.mean()) / (np.linalg.norm(apart - apart.mean()) + 10)
+    weights = 0.8 * _LUMA + np.copysign(0.5, apart @ _LUMA) * hue
+    return np.r_[weights, 128 - weights @ cv2.mean(picture)[:3]][None]
+
+
+def _warped(
+    now: np.ndarray, known: np.ndarray, mask: Mask, grey: np.ndarray
+) -> tuple[Float[np.ndarray, "height width"], ...]:
     """The signed distance to the known outline, and the squared error of the colours, at each pixel of `now`."""
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    flow = solver.calc(cv2.cvtColor(now, cv2.COLOR_RGB2GRAY), cv2.cvtColor(known, cv2.COLOR_RGB2GRAY), None)  # pyright: ignore
+    flow = solver.calc(cv2.transform(now, grey), cv2.transform(known, grey), None)  # pyright: ignore
     source = flow + np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in now.shape[1::-1])))
-    inside, outside = (cv2.distanceTransform(part.view(np.uint8), cv2.DIST_L2, 3) for part in (mask > 127, mask <= 127))
+    inside, outside = (cv2.distanceTransform(part.view(np.uint8), cv2.DIST_L2, 3) for part in (mask, ~mask))
     depth = np.clip(inside - outside - np.sign(inside - outside) / 2, -6, 6)
     depth, colours = (
         cv2.remap(each, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # pyright: ignore

@@ -1,7 +1,7 @@
 """Wins back parts of the subject that SAM's memory has disowned.
 
-A tail or a limb that was hidden, or seen edge on, is remembered as no part of the subject. Each frame then hands that
-on to the next. SAM without its memory has no such prejudice.
+A tail or a limb that was hidden, or seen edge on, is remembered as no part of the subject, and each frame hands that on
+to the next. It gives itself away by moving at the mask's edge.
 """
 
 from dataclasses import replace
@@ -9,30 +9,42 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .pieces import shared
-from .prompts import spread_points
+from ...schemas.footage import Footage
+from .colours import strangeness
+from .crop import Mask, box_of
+from .motion import motion_around
+from .pieces import grouped, shared
 from .sam import Guess, Sam, View
 
 _SURE = 0.92
-_LEAST_GAIN, _MOST_GAIN = 0.01, 0.4
+_LEAST_GAIN, _MOST_GAIN = 0.015, 0.4
+_STRANGE = 0.7
+"""Shadows move and touch the subject too, but have the ground's colours."""
 
 
-def completed(sam: Sam, view: View, guess: Guess) -> Guess | None:
-    """The guess with more of the subject, if SAM, asked afresh, is sure of one that holds all of it and some more."""
+def completed(sam: Sam, footage: Footage, frame: int, view: View, guess: Guess) -> Guess | None:
+    """The guess with such a part, if SAM without its memory is sure that the two are one thing."""
+    picture, crop, side = footage.frames[frame], view.crop, len(guess.logits)
+    evidence = cv2.resize(motion_around(footage, frame).evidence, picture.shape[1::-1])
+    moving, strange = crop.cut(evidence, side) > 0.1, crop.cut(strangeness(picture), side)
     known = guess.logits > 0
-    if not known.any():
+    near, area = _grown(known, 2), np.count_nonzero(known)
+    groups, areas = grouped(loose := moving & ~near & (strange > _STRANGE), 1)
+    parts = [group for group in np.unique(groups[loose & _grown(known, 5)]) if areas[group] > _LEAST_GAIN * area]
+    if not parts:
         return None
-    crop, depth = view.crop, cv2.distanceTransform(known.view(np.uint8), cv2.DIST_L2, 3)
-    cells = spread_points(depth)
-    points = cells[known[tuple(cells.astype(int).T[::-1])]] / len(known) * (crop.width, crop.height)
-    if not len(points):
-        return None
-    near = cv2.dilate(known.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
-    answers = sam.prompt(view, (points + np.array([crop.left, crop.top]))[None], [1] * len(points))
-    fresh = max(answers, key=lambda answer: answer.quality)
-    found = fresh.logits > 0
-    gain = np.count_nonzero(found & ~near) / np.count_nonzero(known)
-    if fresh.quality < _SURE or shared(known, found) < 0.95 or not _LEAST_GAIN < gain < _MOST_GAIN:
-        return None
-    gained = cv2.dilate((found & ~near).view(np.uint8), np.ones((7, 7), np.uint8)) > 0
-    return replace(guess, logits=np.where(gained, np.maximum(guess.logits, fresh.logits), guess.logits))
+
+    box = box_of(known | (loose & np.isin(groups, parts))).reshape(2, 2) / side
+    corners = box * (crop.width, crop.height) + (crop.left, crop.top)
+    for fresh in sorted(sam.prompt(view, corners[None], [2, 3]), key=lambda fresh: -fresh.quality):
+        gained = (fresh.logits > 0) & ~near
+        is_whole = fresh.quality > _SURE and shared(known, fresh.logits > 0) > 0.93
+        is_part = _LEAST_GAIN * area < np.count_nonzero(gained) < _MOST_GAIN * area
+        if is_whole and is_part and shared(gained, _grown(moving, 2)) > 0.5 and strange[gained].mean() > _STRANGE:
+            logits = np.where(_grown(gained, 3), np.maximum(guess.logits, fresh.logits), guess.logits)
+            return replace(guess, logits=logits)
+    return None
+
+
+def _grown(mask: Mask, cells: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * cells + 1,) * 2, np.uint8)) > 0

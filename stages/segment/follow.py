@@ -9,7 +9,7 @@ from ...schemas.frames import Spool
 from ...schemas.progress import track
 from ...schemas.settings.segment import SegmentSettings
 from .between import carried
-from .crop import Box, Mask, box_of
+from .crop import Box, Mask, box_of, box_overlap
 from .sam import Sam
 from .seed import Seed
 from .tracker import Sighting, Tracker
@@ -21,7 +21,7 @@ _SEEK_SECONDS = 0.3
 
 def follow(sam: Sam, footage: Footage, seed: Seed, settings: SegmentSettings) -> Spool:
     subject = Spool(footage.frames.shape[:3], bool)
-    ahead, behind = (_Follower(Tracker(sam, footage.frames, seed), footage, subject, settings) for _ in range(2))
+    ahead, behind = (_Follower(Tracker(sam, footage, seed), footage, subject, settings) for _ in range(2))
     keys = [key for end in (len(subject) - 1, 0) for key in _key_frames(footage, seed.frame, end, settings.gap)]
     for frame in track(keys, "Following the subject"):
         (ahead if frame > seed.frame else behind).step(frame)
@@ -29,11 +29,13 @@ def follow(sam: Sam, footage: Footage, seed: Seed, settings: SegmentSettings) ->
 
 
 def _key_frames(footage: Footage, start: int, end: int, gap: float) -> list[int]:
-    """After `start`, up to and with `end`, each as far from the last as the gap allows."""
-    step, keys = 1 if end > start else -1, [start]
-    for frame in range(start + step, end + step, step):
-        if frame == end or abs(footage.seconds[frame + step] - footage.seconds[keys[-1]]) > gap:
-            keys.append(frame)
+    """After `start`, up to and with `end`. Strides are powers of two, as the frames between are filled by halves."""
+    seconds, keys = footage.seconds, [start]
+    while keys[-1] != end:
+        stride = 1 if end > start else -1
+        while abs(2 * stride) <= abs(end - keys[-1]) and abs(seconds[keys[-1] + 2 * stride] - seconds[keys[-1]]) <= gap:
+            stride *= 2
+        keys.append(keys[-1] + stride)
     return keys[1:]
 
 
@@ -55,7 +57,7 @@ class _Follower:
         before, seconds, found = self._key, self._footage.seconds, None
         frames = abs(frame - before.frame)
         if isinstance(before, Sighting):
-            found = self._tracker.near(frame, self._expected_box(frames), before)
+            found = self._tracker.near(frame, self._expected_box(frames), before, is_key=True)
         elif abs(seconds[frame] - seconds[before.frame]) < _SEEK_SECONDS and 0 < frame < len(seconds) - 1:
             return
         found = found or self._tracker.anywhere(frame, self._seen)
@@ -95,7 +97,11 @@ class _Follower:
         mask, dispute = carried(frames[frame], known[0], known[1], share, settings.size)
         if mask.any() and dispute <= settings.tolerance:
             return Sighting(frame, mask, fuller.memory)
-        return self._tracker.near(frame, (1 - share) * box_of(one.mask) + share * box_of(other.mask), fuller)
+        boxes = box_of(one.mask), box_of(other.mask)
+        found = self._tracker.near(frame, (1 - share) * boxes[0] + share * boxes[1], fuller)
+        if found is None and box_overlap(*boxes) < 0.2:  # Across a cut it is at one place or the other.
+            return self._tracker.near(frame, boxes[0], one) or self._tracker.near(frame, boxes[1], other)
+        return found
 
 
 def _centre_and_reach(mask: Mask) -> tuple[Box, Box]:

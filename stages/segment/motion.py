@@ -37,9 +37,8 @@ class Motion:
 def find_motion(footage: Footage) -> list[Motion]:
     """Evidence on frames spread over the video, leaving out those in which nothing moves."""
     count = len(footage.frames)
-    interval = np.median(np.diff(footage.seconds))
     for gap in _GAPS_SECONDS:
-        step = int(np.clip(round(gap / interval), 1, (count - 1) // 2))
+        step = _step(footage, gap)
         frames = np.unique(np.linspace(step, count - 1 - step, _SAMPLES).round().astype(int)).tolist()
         motions = [_motion_at(footage, frame, step) for frame in track(frames, "Looking for movement")]
         if moving := [motion for motion in motions if motion.is_real]:
@@ -50,9 +49,19 @@ def find_motion(footage: Footage) -> list[Motion]:
     return []
 
 
+def motion_around(footage: Footage, frame: int) -> Motion:
+    return _motion_at(footage, frame, _step(footage, _GAPS_SECONDS[0]))
+
+
+def _step(footage: Footage, gap: float) -> int:
+    interval = np.median(np.diff(footage.seconds[:1000]))
+    return int(np.clip(round(gap / interval), 1, (len(footage.seconds) - 1) // 2))
+
+
 def _motion_at(footage: Footage, frame: int, step: int) -> Motion:
     """Ground that the subject covers or uncovers differs from one neighbour only, so both must agree."""
-    before, now, after = (_small(footage.frames[frame + offset]) for offset in (-step, 0, step))
+    frames = np.clip([frame - step, frame, frame + step], 0, len(footage.frames) - 1).tolist()
+    before, now, after = (_small(footage.frames[each]) for each in frames)
     back, ahead = _flow(now, before), _flow(now, after)
     evidence = np.minimum(_unexplained(now, before, back), _unexplained(now, after, ahead))
     evidence = cv2.morphologyEx(evidence, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))

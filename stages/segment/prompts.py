@@ -11,7 +11,7 @@ _POINTS = 5
 _BLOBS = 2
 
 
-def spread_points(evidence: Map) -> Float[np.ndarray, "point xy"]:
+def moving_points(evidence: Map) -> Float[np.ndarray, "point xy"]:
     """Spread over the evidence: each is where it is densest and the earlier ones are far."""
     density = cv2.GaussianBlur(evidence, (0, 0), 3)
     rows, columns = np.nonzero(density > 0.3 * density.max())

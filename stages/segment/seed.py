@@ -12,7 +12,7 @@ from .colours import strangeness
 from .crop import Box, Crop, Mask, box_of, box_overlap
 from .motion import Motion
 from .others import Mover, movers_among
-from .prompts import moving_boxes, spread_points
+from .prompts import moving_boxes, moving_points
 from .sam import Sam
 from .support import Support, motion_support
 
@@ -41,7 +41,7 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
             np.divide(picture.shape[1::-1], motion.evidence.shape[::-1]),
         )
         search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
-        search.ask(spread_points(motion.evidence)[:, None] * scale, [1])
+        search.ask(moving_points(motion.evidence)[:, None] * scale, [1])
         search.ask_boxes([box * np.tile(scale, 2) for box in moving_boxes(motion.evidence)])
         search.grow()
         if search.best:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...schemas.frames import Frames
+from ...schemas.footage import Footage
 from .colours import likeness, outline, palette
 from .completion import completed
 from .crop import Box, Crop, Mask, box_of, box_overlap, widened
@@ -32,14 +32,14 @@ class Sighting:
 class Tracker:
     """Each direction in time has its own."""
 
-    def __init__(self, sam: Sam, frames: Frames, seed: Seed) -> None:
-        self._sam, self._frames = sam, frames
-        picture, view, guess = frames[seed.frame], seed.subject.view, seed.subject.guess
+    def __init__(self, sam: Sam, footage: Footage, seed: Seed) -> None:
+        self._sam, self._footage, self._frames = sam, footage, footage.frames
+        picture, view, guess = footage.frames[seed.frame], seed.subject.view, seed.subject.guess
         mask = outline(picture, view.crop, guess.logits)
         self.seed = Sighting(seed.frame, mask if mask.any() else seed.subject.mask, sam.remember(view, guess))
         self._palette = palette(picture, self.seed.mask)
         # What SAM would add to the seed itself, such as a rider, was left out on purpose.
-        self._completes = completed(sam, view, guess) is None
+        self._completes = completed(sam, footage, seed.frame, view, guess) is None
         self._older: deque[Memory] = deque(maxlen=_POINTERS - 1)
         self._bystanders: list[Box] = []
 
@@ -48,9 +48,9 @@ class Tracker:
         self._palette = 0.9 * self._palette + palette(self._frames[sighting.frame], sighting.mask)
         self._bystanders = []
 
-    def near(self, frame: int, box: Box, last: Sighting) -> Sighting | None:
+    def near(self, frame: int, box: Box, last: Sighting, is_key: bool = False) -> Sighting | None:
         picture = self._frames[frame]
-        if (found := self._close_up(frame, picture, box, last)) is None:
+        if (found := self._close_up(frame, picture, box, last, is_key)) is None:
             return None
         # A mask that stays where the subject was is the subject. One that jumps must prove it.
         stays = box_overlap(box_of(largest_piece(found.mask)), box) > 0.25
@@ -77,14 +77,16 @@ class Tracker:
         self._bystanders = bystanders or self._bystanders
         return found
 
-    def _close_up(self, frame: int, picture: np.ndarray, box: Box, last: Sighting) -> Sighting | None:
+    def _close_up(
+        self, frame: int, picture: np.ndarray, box: Box, last: Sighting, is_key: bool = False
+    ) -> Sighting | None:
         view, guess, mask = self._recall(picture, Crop.about(box, picture.shape), self.seed.memory, self._recent(last))
         if mask.any() and view.crop.cuts_off(mask):
             wider = Crop.about(widened(box_of(mask), 0.15), picture.shape)
             view, guess, mask = self._recall(picture, wider, self.seed.memory, self._recent(last))
         if guess is None or not mask.any():
             return None
-        if self._completes and (fuller := completed(self._sam, view, guess)):
+        if is_key and self._completes and (fuller := completed(self._sam, self._footage, frame, view, guess)):
             guess, mask = fuller, mask | outline(picture, view.crop, fuller.logits)
         return Sighting(frame, mask, self._sam.remember(view, guess))
 

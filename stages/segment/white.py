@@ -44,7 +44,7 @@ def off_white(picture: np.ndarray) -> Mask:
     valleys = ink < _HALF * cv2.morphologyEx(ink, cv2.MORPH_CLOSE, _disc(blur + 1))
     _, regions = cv2.connectedComponents((~marked | (fringe | valleys) & ~highlights).view(np.uint8))
     outside = np.bincount(regions[~marked], minlength=regions.max() + 1) > 0
-    groups, areas = grouped(mask := ~outside[regions], 0.02 * max(ink.shape))
+    groups, areas = grouped(mask := ~outside.take(np.asarray(regions, int)), 0.02 * max(ink.shape))
     return mask & (areas >= 0.02 * areas.max())[groups]
 
 
@@ -85,7 +85,7 @@ def _highlights(marked: Mask, ink: Ink, blur: int) -> Mask:
     faint = cv2.dilate((bridges | traces).view(np.uint8), _disc(1))[border]
     share = np.bincount(holes[border], faint, count) / np.maximum(np.bincount(holes[border], minlength=count), 1)
     share[_rim(holes)] = 0
-    return bridges | (share > 0.2)[holes]
+    return bridges | (share > 0.2).take(np.asarray(holes, int))
 
 
 def _depth(marked: Mask) -> Float[np.ndarray, "height width"]:

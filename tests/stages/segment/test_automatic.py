@@ -17,7 +17,7 @@ def overlap(found, true):
 
 def test_the_moving_creature_is_taken_and_not_the_still_one(film, capfd):
     footage, true = film([200, 210, 220, 230], statue=70)
-    assert overlap(segment(footage, SegmentSettings(size=256)).subject, true).min() > 0.85
+    assert overlap(segment(footage, SegmentSettings(size=256)).subject[:], true).min() > 0.85
     assert capfd.readouterr().err == ""
 
 
@@ -26,12 +26,12 @@ def test_a_prompt_in_the_pixels_of_the_video_overrides_the_choice(film, prompt):
     footage, _ = film([200, 215, 230], statue=70)
     statue = (footage.frames[..., 2] > 170) & (footage.frames[..., 0] < 90)
     masks = segment(replace(footage, scale=0.5), SegmentSettings(size=256, frame=1, **prompt))
-    assert overlap(masks.subject, statue).min() > 0.85
+    assert overlap(masks.subject[:], statue).min() > 0.85
 
 
 def test_a_subject_that_jumps_leaves_and_returns_is_kept(film):
     footage, true = film([70, 130, None, 240])
-    found = segment(footage, SegmentSettings(size=256, point=(70, 110))).subject
+    found = segment(footage, SegmentSettings(size=256, point=(70, 110))).subject[:]
     assert not found[2].any()
     assert overlap(found[[0, 1, 3]], true[[0, 1, 3]]).min() > 0.85
 

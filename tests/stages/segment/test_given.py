@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 
 from rotorig.schemas.errors import InputError
-from rotorig.schemas.footage import Footage
-from rotorig.stages.segment import masks_from_folder
+from rotorig.schemas.footage import Footage, Masks
+from rotorig.stages.segment import masks_from_folder, mended
 
 FOOTAGE = Footage(np.zeros((3, 24, 32, 3), np.uint8), np.arange(3) / 24)
+TRIMMED = Footage(FOOTAGE.frames, FOOTAGE.seconds, first_frame=2, whole_frames=7)
 
 
 def save(folder, masks):
@@ -40,3 +41,34 @@ def test_unusable_masks_are_refused(tmp_path, masks, cause):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere"):
         masks_from_folder(FOOTAGE, tmp_path / "nowhere")
+
+
+def columns(*places):
+    masks = np.zeros((len(places), 24, 32), np.uint8)
+    masks[np.arange(len(places)), :, places] = 1
+    return masks
+
+
+@pytest.mark.parametrize("places", [range(7), range(2, 5)])
+def test_a_trim_takes_masks_of_the_whole_video_or_of_its_part(tmp_path, places):
+    found = masks_from_folder(TRIMMED, save(tmp_path, columns(*places)))
+    np.testing.assert_array_equal(found.subject[:], columns(2, 3, 4))
+
+
+def test_mends_are_named_by_their_frame_in_the_whole_video(tmp_path):
+    for name in "take2_0003.png", "6.png":
+        cv2.imwrite(str(tmp_path / name), columns(20)[0])
+    found = mended(TRIMMED, Masks(columns(2, 3, 4) > 0, ("a note",)), tmp_path)
+    np.testing.assert_array_equal(found.subject[:], columns(2, 20, 4))
+    assert found.notes == ("a note",)
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [([], "no pictures"), (["leg.png"], "frame's number"), (["7.png"], "is 6"), (["3.png", "03.png"], "same frame")],
+)
+def test_misnamed_mends_are_refused(tmp_path, names, cause):
+    for name in names:
+        cv2.imwrite(str(tmp_path / name), columns(20)[0])
+    with pytest.raises(InputError, match=cause):
+        mended(TRIMMED, Masks(columns(2, 3, 4) > 0), tmp_path)
