@@ -22,7 +22,7 @@ def find_blender(about: Path | str = "FBX") -> Path:
             return Path(found)
         raise InputError(f"{about}: it needs Blender, and ROTORIG_BLENDER names {named!r}, which is no program")
     installed = [program for folder, pattern in USUAL_PLACES for program in sorted(Path(folder).glob(pattern))]
-    if found := shutil.which("blender") or (installed and installed[-1]):
+    if found := shutil.which("blender") or next(reversed(installed), None):
         return Path(found)
     raise InputError(
         f"{about}: it needs Blender, which was not found; install it, set ROTORIG_BLENDER to its program, or use GLB"

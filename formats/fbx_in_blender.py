@@ -1,6 +1,6 @@
 """Run by Blender, with the arguments: the FBX, the GLB to write, and each picture that the FBX may use."""
 
-# pyright: reportMissingImports=false
+# pyright: reportMissingImports=false, reportAttributeAccessIssue=false
 import sys
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -23,7 +23,7 @@ def convert(fbx: str, glb: str, *pictures: str) -> None:
         return blank
 
     if "bool" not in vars(np):
-        vars(np)["bool"] = bool  # Blender 3.4's exporter uses this name, which Debian's numpy lacks.
+        np.bool = bool  # Blender 3.4's exporter uses this name, which Debian's numpy lacks.
     image_utils.load_image = load_allowed
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=fbx, use_image_search=False, anim_offset=0)

@@ -21,6 +21,8 @@ SUPPORTED = (
     *("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_punctual", "VRM"),
 )
 """How the names of required extensions may begin: we read these, or they leave the geometry alone."""
+STRAY = 1000
+"""A rig this many times as large as the bulk of its vertices is damaged, or holds a landscape."""
 
 
 def read_glb(path: Path, allowed_folder: str | None = None) -> bytes:
@@ -68,6 +70,9 @@ def _require_surface(skeleton: Skeleton, skin: Skin) -> None:
     size = np.ptp(vertices, axis=0).max()
     if not 1e-12 < size < 1e15:
         raise Unusable(f"in its rest pose the character's size is {size:g}")
+    bulk = np.ptp(np.quantile(vertices, [0.02, 0.98], axis=0), axis=0).max()
+    if size > STRAY * bulk:
+        raise Unusable(f"most of it is {bulk:.3g} across, but some vertices lie {size:.3g} away; remove them")
     parts = (vertices[faces.T] for faces in np.array_split(skin.faces, len(skin.faces) // 10_000 + 1))
     if not any(np.cross(b - a, c - a).any() for a, b, c in parts):
         raise Unusable("none of its triangles has any area")

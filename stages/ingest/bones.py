@@ -37,7 +37,7 @@ def choose_bones(
 ) -> Bones:
     """Positions are in body axes. `weights` has a row for each of `points`, and a column for each node."""
     skeleton, owner = rig.skeleton, _owners(rig)
-    weights = sparse.csr_array(weights @ sparse.eye_array(len(owner), format="csr")[owner])
+    weights = sparse.csr_array(weights @ sparse.csr_array(sparse.eye_array(len(owner)))[owner])
     strongest = strongest_column(weights)
     skinned = (np.bincount(strongest, minlength=len(owner)) > STRAY * len(points)) | (weights.mean(0) > 5 * STRAY)
     skinned[np.bincount(strongest).argmax()] = True

@@ -45,7 +45,7 @@ def body_frame(
 
 def _nearest_heading(of_plane: float, front: Float[np.ndarray, "3"]) -> float:
     """Along the plane of symmetry, unless the stated `front` is nowhere near it."""
-    agreement = about(1, of_plane)[:, 2] @ front
+    agreement = float(about(1, of_plane)[:, 2] @ front)
     return of_plane + np.pi * (agreement < 0) if abs(agreement) > 0.7 else float(np.arctan2(front[0], front[2]))
 
 

@@ -28,7 +28,7 @@ class Samples:
 def strongest_column(weights: sparse.csr_array) -> Int[np.ndarray, "row"]:
     """The first of equals, as numpy's argmax has it. No row may be empty."""
     row = np.repeat(np.arange(len(weights.indptr) - 1), np.diff(weights.indptr))
-    return weights.indices[np.lexsort((weights.indices, -weights.data, row))[weights.indptr[:-1]]]
+    return weights.indices[np.lexsort((weights.indices, -np.asarray(weights.data, float), row))[weights.indptr[:-1]]]
 
 
 def vertex_node_weights(rig: Rig) -> sparse.csr_array:
@@ -44,7 +44,8 @@ def sample_skin(rig: Rig, vertices: Float[np.ndarray, "vertex 3"], at_least: int
     points, face = trimesh.sample.sample_surface(mesh, count, seed=0)[:2]
     with np.errstate(all="ignore"):
         shares = trimesh.triangles.points_to_barycentric(mesh.triangles[face], points)
-    shares[~(np.abs(shares - 0.5) < 0.51).all(1)] = 1 / 3  # Rounding defeats a sliver's.
+    lost = ~(np.abs(shares - 0.5) < 0.51).all(1)  # Rounding defeats a sliver's.
+    shares[lost] = np.random.default_rng(0).dirichlet(np.ones(3), lost.sum())
     where = (np.repeat(np.arange(count), 3), rig.skin.faces[face].ravel())
     from_vertices = sparse.csr_array((shares.ravel(), where), (count, len(vertices)))
     return Samples(face, from_vertices, sparse.csr_array(from_vertices @ vertex_node_weights(rig)))

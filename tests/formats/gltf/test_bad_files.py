@@ -19,12 +19,17 @@ def refusal(path):
     return message
 
 
+SKINNING = {"JOINTS_0": "uint8", "WEIGHTS_0": "float32"}
 FAULTS = {
     "no skinned mesh": lambda s: s.nodes[2].pop("skin"),
     "rig the character": lambda s: s.attributes.pop("JOINTS_0"),
     "EXT_meshopt": lambda s: s.json.update(extensionsRequired=["EXT_meshopt_compression"]),
     "more than the file has bytes": lambda s: s.json["accessors"].__setitem__(
         0, {"componentType": 5126, "type": "VEC3", "count": 2_000_000}
+    ),
+    "remove them": lambda s: (
+        s.attributes.update({key: s.add(np.eye(1, 4).repeat(100, 0), kind) for key, kind in SKINNING.items()}),
+        s.attributes.update(POSITION=s.add([[1e9, 0, 0], *np.tile(s.points[1:], (33, 1))])),
     ),
     "limit of 5,000": lambda s: s.nodes.extend([{}] * 5000),
     "2,001 joints": lambda s: (s.nodes.extend([{}] * 2000), s.json["skins"][0].update(joints=list(range(2001)))),

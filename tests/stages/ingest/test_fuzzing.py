@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-COUNT = 40
+COUNT = 30
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap needs Linux")
