@@ -10,8 +10,3 @@ from .anatomy import analyse
 
 def ingest(rig: Path, settings: IngestSettings) -> Character:
     return analyse(read_any_rig(rig, settings), settings)
-
-
-def ingest_source(rig: Path, settings: IngestSettings) -> Character:
-    """For the rig that a motion is carried from, which has its own up axis and facing."""
-    return ingest(rig, settings.of_source())
