@@ -1,6 +1,6 @@
 """Adds a clip to each rig, and measures how far other programs' playing of the result is from ours.
 
-    python benchmarks/outputs.py RIG... [--only validator three blender usd fbx vrma]
+    python benchmarks/outputs.py RIG... [--only validator three blender usd fbx vrma] [--mend-weights]
 
 Distances are the largest of any vertex in five frames, as a share of the character's size. See players.py for set-up.
 """
@@ -49,9 +49,9 @@ def only_added_to(original: bytes, result: bytes) -> bool:
     return after.binary.startswith(before.binary) and all(after.json[key] == old for key, old in before.json.items())
 
 
-def sweep(paths: list[Path], checks: list[str], folder: Path) -> dict[str, list]:
+def sweep(paths: list[Path], checks: list[str], folder: Path, mend_weights: bool = False) -> dict[str, list]:
     """A column for each check, with a row for each rig."""
-    rigs = [read_any_rig(path) for path in paths]
+    rigs = [read_any_rig(path, IngestSettings(mend_weights=mend_weights)) for path in paths]
     clips, everyone = [dance(rig) for rig in rigs], range(len(rigs))
 
     def written(row: int, ending: str) -> Showing:
@@ -93,8 +93,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rigs", type=Path, nargs="+")
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=CHECKS)
+    parser.add_argument("--mend-weights", action="store_true", help="as the setting ingest.mend_weights")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        columns = {"rig": [path.name for path in arguments.rigs]} | sweep(arguments.rigs, arguments.only, Path(scratch))
+        measured = sweep(arguments.rigs, arguments.only, Path(scratch), arguments.mend_weights)
+    columns = {"rig": [path.name for path in arguments.rigs]} | measured
     for cells in (columns, ["---"] * len(columns), *zip(*columns.values(), strict=True)):
         print("|", " | ".join(f"{cell:.1e}" if isinstance(cell, float) else str(cell) for cell in cells), "|")
