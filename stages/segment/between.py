@@ -20,7 +20,7 @@ _SWEEP, _UNSURE = 17, 1.2
 
 
 def carried(picture: np.ndarray, before: Known, after: Known, share: float, sam_size: int) -> tuple[Mask, float]:
-    """The mask at this share of the way, and the area that the two sides dispute, over that of its rim.
+    """The mask at this share of the way, and the share of its outline that the two sides dispute.
 
     A limb that is too quick for the flow is left in two places, which is how the failure shows.
     """
@@ -35,12 +35,18 @@ def carried(picture: np.ndarray, before: Known, after: Known, share: float, sam_
     # Each pixel trusts the side whose colours match it, as the other may have had it covered.
     trust = (1 - share) / one_error, share / other_error
     depth = (trust[0] * one + trust[1] * other) / (trust[0] + trust[1])
-    rim = np.abs(depth) < 1
     disputed = (one * other < 0) & (np.abs(one - other) > 2 * _SLACK)
     # Where a limb swept through, the flow says little, and colour decides.
     swept = cv2.dilate(disputed.view(np.uint8), np.ones((_SWEEP, _SWEEP), np.uint8)) > 0
     logits = np.where(swept, np.clip(_SLOPE * depth, -_UNSURE, _UNSURE), _SLOPE * depth)
-    return outline(picture, crop, logits, sam_size // 4), disputed.sum() / max(rim.sum(), 1)
+    return outline(picture, crop, logits, sam_size // 4), (_astray(one, other) + _astray(other, one)) / 2
+
+
+def _astray(one: np.ndarray, other: np.ndarray) -> float:
+    """Counted by length and not by area, so that a thin leg weighs as much as a thick one."""
+    inside = (one > 0).view(np.uint8)
+    edge = inside > cv2.erode(inside, np.ones((3, 3), np.uint8))
+    return float(np.mean(other[edge] < -1.5 * _SLACK)) if edge.any() else 1.0
 
 
 def _cut(picture: np.ndarray, crop: Crop, size: tuple[int, int]) -> np.ndarray:

@@ -52,6 +52,8 @@ class _Follower:
         self._key: Sighting | _Absent = tracker.seed
         self._centre, self._reach = _centre_and_reach(tracker.seed.mask)
         self._velocity = np.zeros(4)
+        self._missed: list[int] = []
+        """The key frames since the subject was last seen."""
 
     def step(self, frame: int) -> None:
         before, seconds, found = self._key, self._footage.seconds, None
@@ -62,14 +64,31 @@ class _Follower:
             return
         found = found or self._tracker.anywhere(frame, self._seen)
         self._key = found or _Absent(frame)
-        self._fill(before, self._key)
-        if found:
+        if found and self._missed:
+            self._trace_back(found)
+        else:
+            self._fill(before, self._key)
+        if found is None:
+            self._missed.append(frame)
+        else:
             self._subject[frame], self._seen = found.mask, found
             self._tracker.keep(found)
             centre, reach = _centre_and_reach(found.mask)
             self._velocity = (centre - self._centre) / frames * isinstance(before, Sighting)
             # The crop closes in slowly, so that a limb that was folded or missed is still in it.
             self._centre, self._reach = centre, np.maximum(reach, _SHRINK**frames * self._reach)
+
+    def _trace_back(self, found: Sighting) -> None:
+        """To where the subject came in, which may be before it could be recognised."""
+        for frame in reversed(self._missed):
+            earlier = self._tracker.near(frame, box_of(found.mask), found)
+            self._fill(earlier or _Absent(frame), found)
+            if earlier is None:
+                break
+            self._subject[frame], found = earlier.mask, earlier
+        else:
+            self._fill(self._seen, found)
+        self._missed = []
 
     def _expected_box(self, frames: int) -> Box:
         return self._centre + frames * self._velocity + self._reach * (-1, -1, 1, 1)

@@ -40,7 +40,8 @@ def absence_note(footage: Footage, subject: Frames) -> tuple[str, ...]:
     edges = np.flatnonzero(np.diff(areas(subject) == 0, prepend=False, append=False)) + footage.first_frame
     spans = [f"{first}" if stop - first == 1 else f"{first} to {stop - 1}" for first, stop in edges.reshape(-1, 2)]
     more = f" and {len(spans) - _LISTED} more stretches" if len(spans) > _LISTED else ""
-    return (f"The subject is not seen in frames {', '.join(spans[:_LISTED])}{more}.",) if spans else ()
+    frames = "frame" if len(spans) == 1 and spans[0].isdigit() else "frames"
+    return (f"The subject is not seen in {frames} {', '.join(spans[:_LISTED])}{more}.",) if spans else ()
 
 
 def _box(footage: Footage, mask: Mask) -> str:

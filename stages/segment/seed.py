@@ -40,10 +40,12 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
             motion_support(picture, motion, motions),
             np.divide(picture.shape[1::-1], motion.evidence.shape[::-1]),
         )
-        search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
+        search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
         search.ask(moving_points(motion.evidence)[:, None] * scale, [1])
         search.ask_boxes([box * np.tile(scale, 2) for box in moving_boxes(motion.evidence)])
         search.grow()
+        if len(rivals := movers_among(search.found, motion)) > 1 and rivals[1].score > _RIVAL * rivals[0].score:
+            search.grow(apart_from=rivals[0].mask)
         if search.best:
             tried.append((search.best, motion.frame, support))
             movers += movers_among(search.found, motion)
@@ -53,8 +55,8 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
     # SAM remembers a part that is hidden here as no part of the subject, so the frame that shows most wins a tie.
     good = [each for each in tried if each[0].score >= _TIE * best]
     rough, frame, support = max(good, key=lambda each: np.count_nonzero(each[0].mask))
-    rivals = tuple(mover for mover in movers if mover.score >= _RIVAL * best)
-    return Seed(frame, _close_up(sam, footage.frames[frame], rough, support), rivals)
+    strong = tuple(mover for mover in movers if mover.score >= _RIVAL * best)
+    return Seed(frame, _close_up(sam, footage.frames[frame], rough, support), strong)
 
 
 def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -> Seed:
@@ -65,7 +67,7 @@ def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -
         # No moving limbs speak for the whole body here, so size counts for more.
         return _holds(mask, point) * strange[mask].mean() * mask.mean() ** 0.2
 
-    search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support)
+    search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
     search.ask(point[None, None], [1])
     search.grow()
     if search.best is None:

@@ -17,7 +17,8 @@ from .seed import Seed
 _FULL_MEMORIES = 1
 """Recent frames whose features SAM attends to, besides the seed's."""
 _POINTERS = 15
-_ALIKE = 0.6
+_ALIKE, _SAME = 0.6, 0.75
+"""The likeness of colours asked of a find close by, which may be a mere part, and of one anywhere."""
 _TRIES = 3
 
 
@@ -37,16 +38,17 @@ class Tracker:
         picture, view, guess = footage.frames[seed.frame], seed.subject.view, seed.subject.guess
         mask = outline(picture, view.crop, guess.logits)
         self.seed = Sighting(seed.frame, mask if mask.any() else seed.subject.mask, sam.remember(view, guess))
-        self._palette = palette(picture, self.seed.mask)
+        self._palette = self._first_palette = palette(picture, self.seed.mask)
         # What SAM would add to the seed itself, such as a rider, was left out on purpose.
         self._completes = completed(sam, footage, seed.frame, view, guess) is None
         self._older: deque[Memory] = deque(maxlen=_POINTERS - 1)
-        self._bystanders: list[Box] = []
+        self._bystanders: dict[int, list[Box]] = {}
+        """Lookalikes known to be others, in each frame that was searched since the subject was last seen."""
 
     def keep(self, sighting: Sighting) -> None:
         self._older.appendleft(sighting.memory)
         self._palette = 0.9 * self._palette + palette(self._frames[sighting.frame], sighting.mask)
-        self._bystanders = []
+        self._bystanders = {}
 
     def near(self, frame: int, box: Box, last: Sighting, is_key: bool = False) -> Sighting | None:
         picture = self._frames[frame]
@@ -54,28 +56,29 @@ class Tracker:
             return None
         # A mask that stays where the subject was is the subject. One that jumps must prove it.
         stays = box_overlap(box_of(largest_piece(found.mask)), box) > 0.25
-        return found if stays or (self._is_alike(picture, found) and not self._was_elsewhere(found, last)) else None
+        if stays or (self._likeness(picture, found) > _ALIKE and not self._was_elsewhere(found, last)):
+            return found
+        return None
 
     def anywhere(self, frame: int, last: Sighting) -> Sighting | None:
         """SAM would settle for the next best thing, so each find is checked, and blotted out if it is another."""
-        picture, bystanders, found = self._frames[frame].copy(), [], None
+        picture, missed = self._frames[frame].copy(), list(reversed(self._bystanders))
+        known = self._bystanders[missed[0]] if missed else []
+        bystanders = self._bystanders[frame] = []
         for _ in range(_TRIES):
             _, _, rough = self._recall(picture, Crop.whole(picture.shape), self.seed.memory, self._recent(last))
             if not rough.any():
                 break
-            box = box_of(rough := largest_piece(rough))
-            if any(box_overlap(box, other) > 0.15 for other in self._bystanders):
-                bystanders.append(box)
-            elif (close := self._close_up(frame, picture, box, last)) and self._is_alike(picture, close):
-                if not self._was_elsewhere(close, last):
-                    found = close
-                    break
-                bystanders.append(box)
-            else:
-                break
+            if not _is_among(box := box_of(largest_piece(rough)), known):
+                found = self._close_up(frame, picture, box, last)
+                if found is None or self._likeness(picture, found) < _SAME:
+                    _blot(picture, box)
+                    continue
+                if not self._was_elsewhere(found, last, missed):
+                    return found
+            bystanders.append(box)
             _blot(picture, box)
-        self._bystanders = bystanders or self._bystanders
-        return found
+        return None
 
     def _close_up(
         self, frame: int, picture: np.ndarray, box: Box, last: Sighting, is_key: bool = False
@@ -90,17 +93,28 @@ class Tracker:
             guess, mask = fuller, mask | outline(picture, view.crop, fuller.logits)
         return Sighting(frame, mask, self._sam.remember(view, guess))
 
-    def _is_alike(self, picture: np.ndarray, found: Sighting) -> bool:
-        return likeness(palette(picture, found.mask), self._palette) > _ALIKE
+    def _likeness(self, picture: np.ndarray, found: Sighting) -> float:
+        """To the subject as it was chosen or as it has looked of late, since the light may change."""
+        colours = palette(picture, found.mask)
+        return max(likeness(colours, self._first_palette), likeness(colours, self._palette))
 
-    def _was_elsewhere(self, found: Sighting, last: Sighting) -> bool:
-        """Whether the find, followed back to when the subject was last seen, stood apart from it then."""
-        picture = self._frames[last.frame]
-        crop = Crop.about(widened(box_of(found.mask), 0.2), picture.shape)
-        _, _, then = self._recall(picture, crop, found.memory, [found.memory])
-        if not then.any() or max(shared(then, last.mask), shared(last.mask, then)) > 0.3:
-            return False
-        return likeness(palette(picture, then), palette(self._frames[found.frame], found.mask)) > _ALIKE
+    def _was_elsewhere(self, found: Sighting, last: Sighting, frames: Sequence[int] = ()) -> bool:
+        """Whether the find, followed back through these frames to the subject's last, was there beside it all along."""
+        colours, box, memory = palette(self._frames[found.frame], found.mask), box_of(found.mask), found.memory
+        mask = found.mask
+        for frame in (*frames, last.frame):
+            picture = self._frames[frame]
+            crop = Crop.about(widened(box, 0.3), picture.shape)
+            view, guess, mask = self._recall(picture, crop, found.memory, [memory])
+            mask = largest_piece(mask)
+            if guess is None or box_overlap(box_of(mask), widened(box, 0.2)) < 0.05:
+                return False
+            if likeness(then := palette(picture, mask), colours) < _ALIKE:
+                return False
+            colours, box, memory = then, box_of(mask), self._sam.remember(view, guess)
+            if _is_among(box, self._bystanders.get(frame, [])):
+                return True
+        return max(shared(mask, last.mask), shared(last.mask, mask)) < 0.3
 
     def _recent(self, last: Sighting) -> list[Memory]:
         return [last.memory, *(memory for memory in self._older if memory is not last.memory)]
@@ -111,6 +125,10 @@ class Tracker:
         view = self._sam.look(picture, crop)
         guess = self._sam.recall(view, first, recent, _FULL_MEMORIES)
         return view, guess, outline(picture, crop, guess.logits) if guess else np.zeros(picture.shape[:2], bool)
+
+
+def _is_among(box: Box, others: Sequence[Box]) -> bool:
+    return any(box_overlap(box, other) > 0.15 for other in others)
 
 
 def _blot(picture: np.ndarray, box: Box) -> None:

@@ -54,8 +54,9 @@ def test_the_note_on_several_subjects_gives_the_options_for_the_other(film):
     footage = replace(footage, scale=0.5, first_frame=30)
     masks = segment(footage, SegmentSettings(size=256))
     box, frame = re.search(r"--box (\S+) --set segment.frame=(\d+)$", masks.notes[1]).groups()
-    other = segment(footage, SegmentSettings(size=256, box=box.split(","), frame=frame)).subject[:]
-    assert overlap(masks.subject[:] | other, first | second) > 0.85
+    taken, other = sorted([first, second], key=lambda true: -overlap(masks.subject[:], true))
+    assert overlap(masks.subject[:], taken) > 0.85
+    np.testing.assert_allclose(np.array(box.split(","), int), 2 * box_of(other[int(frame) - 30]), atol=8)
 
 
 def test_a_moving_part_that_the_memory_left_out_is_won_back(film):
