@@ -95,6 +95,12 @@ class Body:
         tips = self.tips + joints - self.joints
         return replace(self, joints=joints, tips=tips, surface=replace(self.surface, points=points), soles=soles)
 
+    def thinned(self, count: int) -> "Body":
+        """With only the first surface points, which are evenly spread by themselves, and no use of their mirror."""
+        *arrays, spacing = vars(self.surface).values()
+        spacing *= np.sqrt(max(len(self.surface.points) / count, 1))
+        return replace(self, surface=Surface(*(values[:count] for values in arrays), spacing))  # pyright: ignore
+
     def matrices(self, poses: Poses) -> Float[np.ndarray, "frame bone 4 4"]:
         matrices = pose_bones(self.parents, self.joints, exp(poses.rotvecs))
         matrices[..., :3, 3] += (poses.root - self.joints[0])[:, None]

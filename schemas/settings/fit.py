@@ -32,8 +32,10 @@ class SearchSettings(Section):
     """The weight of staying inside the mask."""
     views: float = Field(default=1, ge=0)
     """The weight of both in another view that agrees fully with the video."""
+    agreement: float = Field(default=0.12, ge=-1, le=1)
+    """A view is left out unless its outline changes over time at least this much as the video leads one to expect."""
     strangeness: float = Field(default=0.3, ge=0)
-    """How little a limb gains by covering something that looks like the trunk or tail."""
+    """How little a limb gains by covering something that looks like the trunk, or a shin by what no shin looks like."""
     matches: float = Field(default=55, ge=0)
     """The weight of the 2D-3D matches."""
     features: float = Field(default=60, ge=0)
@@ -73,8 +75,6 @@ class LossWeights(Section):
     """Turning a bone about itself."""
     rigidity: float = Field(default=200.0, ge=0)
     """Offsets that differ between neighbouring points."""
-    symmetry: float = Field(default=100.0, ge=0)
-    """Offsets and lengths that differ between left and right."""
     anchor: float = Field(default=0.3, ge=0)
     """Leaving the pose that the search found."""
 

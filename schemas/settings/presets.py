@@ -4,6 +4,35 @@ from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
+    "draft": {
+        "decode.max_side": 640,
+        "segment.size": 256,
+        "segment.gap": 0.34,
+        "segment.tolerance": 100,
+        "ingest.points": 900,
+        "correspond.patches": 130,
+        "correspond.renders": 10,
+        "correspond.rate": 4,
+        "correspond.flow_side": 192,
+        "fit.search.points": 700,
+        "fit.search.cameras": 2,
+        "fit.search.rounds": 2,
+        "fit.search.restarts": 2,
+        "fit.iterations": 0,
+    },
+    "best": {
+        "decode.max_side": 1280,
+        "segment.size": 640,
+        "segment.gap": 0,
+        "ingest.points": 3000,
+        "correspond.rate": 24,
+        "fit.search.points": 2400,
+        "fit.search.cameras": 6,
+        "fit.search.rounds": 6,
+        "fit.search.restarts": 14,
+        "fit.iterations": 400,
+        "fit.resolution": 160,
+    },
     # MorphGS as its authors give it, less the pseudo-views.
     "published": {
         "fit.search.enabled": False,
@@ -12,7 +41,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.learning_rate": 1e-3,
         "fit.weights.mask": 0.33,
         "fit.weights.keypoints": 0.006,
-        "fit.weights.symmetry": 0,
         "fit.weights.anchor": 0,
         "refine.echo": False,
         "refine.calm": False,

@@ -19,7 +19,7 @@ LEAST_COVER = 0.15
 
 
 def describe(footage: Footage, masks: Masks, character: Character, settings: CorrespondSettings) -> Appearance:
-    describer, renders = Describer(settings), render_views(character)
+    describer, renders = Describer(settings), render_views(character, settings.renders)
     drawn = [describer(render.picture, render.mask) for render in track(renders, "Describing the rig")]
     # Taking away each side's own mean leaves what tells parts apart, and drops what tells a cow from a horse.
     drawn_patches = np.concatenate([found.features[found.cover > LEAST_COVER] for found in drawn])

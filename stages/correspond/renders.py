@@ -9,8 +9,8 @@ from ...kinematics.rotations import about
 from ...schemas.character import Character
 from ...splatting.triangles import draw, project, rasterise
 
-VIEWS = [(azimuth, 10) for azimuth in range(0, 360, 30)] + [(azimuth, 45) for azimuth in range(0, 360, 45)]
-"""Azimuth and elevation in degrees."""
+LOW, HIGH, LOW_SHARE = 10, 45, 0.6
+"""Two rings of cameras, at these degrees of elevation."""
 DISTANCE, SIDE = 3.0, 448
 
 
@@ -23,7 +23,7 @@ class Render:
     sees: Bool[np.ndarray, "point"]
 
 
-def render_views(character: Character) -> list[Render]:
+def render_views(character: Character, count: int) -> list[Render]:
     skin, surface = character.rig.light_skin, character.body.surface
     vertices = skin.vertices(np.linalg.inv(character.T_world_body) @ character.neutral)
     centre = (surface.points.min(0) + surface.points.max(0)) / 2
@@ -32,7 +32,9 @@ def render_views(character: Character) -> list[Render]:
     # A black coat would hide the form that the features are to describe.
     colours = 0.2 + 0.7 * skin.face_colours
     renders = []
-    for azimuth, elevation in np.radians(VIEWS):
+    low = 2 * round(LOW_SHARE * count / 2)
+    rings = [(360 * i / number, up) for number, up in ((low, LOW), (count - low, HIGH)) for i in range(number)]
+    for azimuth, elevation in np.radians(rings):
         R_camera_body = about(0, np.pi + elevation) @ about(1, -azimuth)
         mesh, points = ((at - centre) @ R_camera_body.T + [0, 0, DISTANCE] for at in (vertices, surface.points))
         depth = rasterise(project(mesh, K), mesh[:, 2], skin.faces, SIDE, SIDE)[1]

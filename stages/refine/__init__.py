@@ -17,7 +17,7 @@ from ...schemas.settings.refine import RefineSettings
 from .calm import calmed, flattened
 from .contacts import belt
 from .echo import echoed
-from .editing import best_loop, closed, joined, on_the_spot
+from .editing import best_loop, closed, joined, locked, on_the_spot
 from .feet import plant
 from .posture import from_rest, levelled, on_own_legs, without_build
 from .transfer import enliven
@@ -41,7 +41,9 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         poses = character.poses(lively)
     contacts = np.zeros(fit.confidence.shape, bool)
     if settings.plant_feet:
-        poses, contacts = plant(body, poses, seconds)
+        poses, contacts = plant(body, poses, seconds, corrections and corrections.contacts)
+    if corrections:
+        poses = locked(poses, seconds, corrections.locked)
 
     kept = best_loop(body, poses, seconds) if settings.loop else slice(0, len(seconds))
     poses, seconds = Poses(poses.rotvecs[kept], poses.root[kept]), seconds[kept] - seconds[kept.start]
@@ -50,16 +52,17 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         poses = on_the_spot(body, poses, seconds)
     if settings.loop:
         poses = joined(poses, seconds)
-    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw[kept], settings.loop)
+    free = ~corrections.locked.any(0) if corrections else np.ones(len(body.names), bool)
+    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw[kept], free, settings.loop)
     R_world_fit = nearest_rotation(character.T_world_body[:3, :3]) @ turn
     R_camera_world = fit.T_camera_world[kept, :3, :3] @ R_world_fit.T
     return Motion(clip, R_camera_world, body.limb_names, contacts[kept], fit.confidence[kept], fit.doubts, kept.start)
 
 
-def _with_small_parts(character: Character, clip: Clip, lively_xyzw: np.ndarray, loop: bool) -> Clip:
-    """Fingers and ears are no bones of the body, so they keep what the examples gave them."""
+def _with_small_parts(character: Character, clip: Clip, lively_xyzw: np.ndarray, free: np.ndarray, loop: bool) -> Clip:
+    """Fingers and ears are no bones of the body, so they keep what the examples gave them, if their bone is `free`."""
     below = descendants(character.rig.skeleton.parents)
-    small = ~below[:, character.bone_node].any(1) & (character.carrier >= 0)
+    small = ~below[:, character.bone_node].any(1) & np.isin(character.carrier, np.flatnonzero(free))
     if loop:
         lively_xyzw = Rotation.from_matrix(closed(Rotation.from_quat(lively_xyzw).as_matrix(), clip.seconds)).as_quat()
     return replace(clip, rotation_xyzw=np.where(small[:, None], lively_xyzw, clip.rotation_xyzw))

@@ -33,7 +33,7 @@ def calmed(
 ) -> Poses:
     lapse, turned, rotvecs = float(np.median(np.diff(seconds))), headings(poses), poses.rotvecs.copy()
     rotvecs[:, 0] = log(about(1, -turned) @ exp(rotvecs[:, 0]))
-    points = body.points(Poses(rotvecs, 0 * poses.root))
+    points = body.thinned(500).points(Poses(rotvecs, 0 * poses.root))
     swing = points - gaussian_filter1d(points, 0.5 / lapse, axis=0)
     own = np.sqrt(np.mean(np.diff(swing, axis=0) ** 2) / (np.mean(swing**2) + 1e-12)) / (2 * np.pi)
     cutoff = max(HARMONICS * own, SLOWEST * lapse)
@@ -44,7 +44,7 @@ def calmed(
     return Poses(rotvecs, low_pass(poses.root, cutoff))
 
 
-def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame 3 3"], depth_seen: float) -> Poses:
+def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame 3 3"], depth_seen: float = 0) -> Poses:
     """From the side, swaying towards the camera hardly shows, so much of what the fit has of it is error."""
     if not len(body.legs):
         return poses

@@ -48,7 +48,8 @@ def is_aloft(body: Body, poses: Poses) -> bool:
     if not len(body.legs):
         return True
     feet = measure_feet(body, poses).heights.min(1)
-    rest = body.points(poses)[:, ~np.isin(body.point_limb, body.legs), 1].min(1)
+    some = body.thinned(500)
+    rest = some.points(poses)[:, ~np.isin(some.point_limb, body.legs), 1].min(1)
     return bool(np.mean(rest < feet - 0.03) > 0.25)
 
 
@@ -72,7 +73,7 @@ def belt(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Float
         near = np.abs(seconds[1:] - middle) < 2 * WINDOW
         pushing = low[near] * (backwards[near] > 0.3 * length)
         # In a gait some foot is pushing most of the time; in a dance as many slide forwards as backwards.
-        if pushing.max(1).mean() > 0.3 and (low[near] * backwards[near]).sum() > 0:
+        if pushing.max(1).mean() > 0.3 and (low[near] * (backwards[near] - 0.1 * abs(backwards[near]))).sum() > 0:
             speed = np.quantile(backwards[near], 0.5, weights=pushing, method="inverted_cdf")
             travel[gap + 1, ::2] = speed * lapses[gap] * ahead[gap]
     return travel.cumsum(0)

@@ -1,8 +1,8 @@
-"""A clip on the spot, and a clip that loops."""
+"""A clip on the spot, a clip that loops, and bones that are locked."""
 
 import numpy as np
-from jaxtyping import Float
-from scipy.ndimage import gaussian_filter1d
+from jaxtyping import Bool, Float
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 
 from ...kinematics.rotations import about, exp, log
 from ...schemas.body import Body, Poses
@@ -10,7 +10,8 @@ from ...schemas.character import headings
 
 SWAY_SECONDS = 0.5
 """Movement of the root that is quicker than this is sway, and stays in a clip on the spot."""
-SHORTEST_LOOP_SECONDS = 0.4
+SHORTEST_LOOP_SECONDS, LONGEST_LOOP_SECONDS = 0.4, 10.0
+EASE_SECONDS = 0.25
 
 
 def on_the_spot(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
@@ -18,6 +19,13 @@ def on_the_spot(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -
     steps = gaussian_filter1d(np.diff(poses.root * [1, 0, 1], axis=0), width, axis=0, mode="reflect")
     root = poses.root - np.vstack([np.zeros(3), steps.cumsum(0)])
     return Poses(poses.rotvecs, root + (body.joints[0] - root[0]) * [1, 0, 1])
+
+
+def locked(poses: Poses, seconds: Float[np.ndarray, "frame"], bones: Bool[np.ndarray, "frame bone"]) -> Poses:
+    """Locked bones keep the neutral pose. They ease into it before a lock begins, and out of it after it ends."""
+    ease = 2 * round(EASE_SECONDS / np.median(np.diff(seconds)) / 2) + 1
+    held = uniform_filter1d(maximum_filter1d(bones.astype(float), ease, axis=0), ease, axis=0)
+    return Poses(poses.rotvecs * (1 - held[..., None]), poses.root)
 
 
 def _unturned(poses: Poses) -> Poses:
@@ -28,16 +36,18 @@ def _unturned(poses: Poses) -> Poses:
 
 def best_loop(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> slice:
     """The frames whose ends differ least, in pose and in velocity, for how much happens between them."""
-    shapes = body.points(_unturned(poses))[:, :300].reshape(len(seconds), -1)
-    states = np.hstack([shapes, 0.1 * np.asarray(np.gradient(shapes, seconds, axis=0))])
-    squares = (states**2).sum(1)
-    apart = np.sqrt((squares[:, None] + squares - 2 * states @ states.T).clip(0))
-    farthest = np.maximum.accumulate(np.triu(apart), axis=1)
-    lasts = seconds - seconds[:, None]
-    allowed = lasts >= min(SHORTEST_LOOP_SECONDS, seconds[-1])
-    seam = np.where(allowed, (apart + 0.05 * apart.max() + 1e-9) / (farthest + 1e-9), np.inf)
-    first, last = np.unravel_index(seam.argmin(), seam.shape)
-    return slice(int(first), int(last) + 1)
+    shapes = body.thinned(300).points(_unturned(poses)).reshape(len(seconds), -1)
+    states, seams = np.hstack([shapes, 0.1 * np.asarray(np.gradient(shapes, seconds, axis=0))]), []
+    floor = 0.1 * np.linalg.norm(states - states.mean(0), axis=1).max() + 1e-9
+    for first in np.flatnonzero(seconds[-1] - seconds >= min(SHORTEST_LOOP_SECONDS, seconds[-1])):
+        lasts = seconds[first:] - seconds[first]
+        allowed = np.flatnonzero(lasts >= min(SHORTEST_LOOP_SECONDS, seconds[-1]))
+        allowed = allowed[lasts[allowed] <= max(LONGEST_LOOP_SECONDS, lasts[allowed[0]])]
+        apart = np.linalg.norm(states[first : first + allowed[-1] + 1] - states[first], axis=1)
+        seam = ((apart + floor) / (np.maximum.accumulate(apart) + 1e-9))[allowed]
+        seams.append((seam.min(), int(first), int(first + allowed[seam.argmin()])))
+    _, first, last = min(seams)
+    return slice(first, last + 1)
 
 
 def closed(turns: Float[np.ndarray, "frame bone 3 3"], seconds: Float[np.ndarray, "frame"]) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Plants feet: a smooth shift for each foot that takes out its skating and sinking, then IK to follow it."""
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
@@ -9,6 +9,7 @@ from ...kinematics.differences import difference, solve
 from ...kinematics.ik import reach
 from ...schemas.body import Body, Poses
 from .contacts import find_contacts, is_aloft, leg_length, measure_feet, overstep
+from .scuffs import with_scuffs
 
 HOLD, EASE = 300.0, 3.0
 """What skating and a sudden shift each cost, against the shift's own size."""
@@ -18,16 +19,18 @@ ROUNDS = 2
 
 
 def plant(
-    body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]
+    body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"], told: Int[np.ndarray, "frame limb"] | None = None
 ) -> tuple[Poses, Bool[np.ndarray, "frame limb"]]:
-    """The floor is y = 0. A body that does not stand on it is left alone."""
+    """The floor is y = 0. A body that does not stand on it is left alone. `told` is as `Corrections.contacts`."""
     contacts = np.zeros((len(seconds), len(body.limb_roots)), bool)
-    if len(seconds) < 3 or is_aloft(body, poses):
+    told = (contacts if told is None else told)[:, body.legs]
+    if len(seconds) < 3 or (is_aloft(body, poses) and not (told > 0).any()):
         return poses, contacts
     length, root = leg_length(body), poses.root.copy()
     root[1:, ::2] -= overstep(measure_feet(body, poses), poses, seconds, length).cumsum(0)
     poses = Poses(poses.rotvecs, root)
-    standing = contacts[:, body.legs] = find_contacts(measure_feet(body, poses), poses, seconds, length)
+    standing = with_scuffs(body, poses, seconds, find_contacts(measure_feet(body, poses), poses, seconds, length))
+    contacts[:, body.legs] = standing = np.where(told, told > 0, standing)
     for _ in range(ROUNDS):
         poses = _hold_feet(body, poses, seconds, standing)
     return poses, contacts

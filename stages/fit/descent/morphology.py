@@ -25,7 +25,6 @@ class Morphology(nn.Module):
         self.root, self.bones = nn.Buffer(torch.tensor(body.joints[0]).float()), nn.Buffer(torch.tensor(bones).float())
         self.rig_offsets = nn.Buffer(torch.tensor(surface.points - weights @ body.joints).float())
         self.neighbours = nn.Buffer(torch.tensor(KDTree(surface.points).query(surface.points, 5)[1])[:, 1:])
-        self.mirror, self.bone_mirror = nn.Buffer(torch.tensor(surface.mirror)), nn.Buffer(torch.tensor(body.mirror))
         self.log_scale = nn.Parameter(torch.zeros(()))
         self.log_lengths = nn.Parameter(torch.zeros(count))
         self.offsets = nn.Parameter(torch.zeros(len(weights), 3))
@@ -38,8 +37,3 @@ class Morphology(nn.Module):
     def roughness(self) -> Tensor:
         """How far the offsets are from moving neighbours as one."""
         return (self.offsets[:, None] - self.offsets[self.neighbours]).square().sum(-1).mean()
-
-    def asymmetry(self) -> Tensor:
-        mirrored = self.offsets[self.mirror] * self.offsets.new_tensor([-1, 1, 1])
-        lengths = self.log_lengths - self.log_lengths[self.bone_mirror]
-        return (self.offsets - mirrored).square().sum(-1).mean() + 0.01 * lengths.square().mean()

@@ -73,7 +73,6 @@ class Scene(nn.Module):
             "smoothness": losses.smoothness_loss(pose[:, 1:], self.steps),
             "twist": losses.twist_loss(pose[:, 2:], self.directions),
             "rigidity": self.morphology.roughness(),
-            "symmetry": self.morphology.asymmetry(),
             "anchor": change.square().sum((1, 2)).mean() + 10 * change[:, 0].square().sum(1).mean(),
         }
 

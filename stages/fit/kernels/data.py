@@ -80,9 +80,13 @@ class Looks(NamedTuple):
     """How each surface point is expected to look, and the patches of the footage that look like one."""
 
     features: Float[np.ndarray, "point feature"]
+    usual: Float[np.ndarray, "point feature"]
+    """For feet and shins, as they look in this footage; elsewhere the same."""
+    least: Float[np.ndarray, "point"]
+    """A patch that is less like a point's usual look than this is strange to it."""
     patch_features: Float[np.ndarray, "patch feature"]
     likeliest: Float[np.ndarray, "patch"]
-    """A point that is less like a patch than this is strange to it."""
+    """The same for each patch and any point."""
     match_points: Int[np.ndarray, "frame match 2"]
     """A point and its mirror image; the nearer one counts."""
     matches: Float[np.ndarray, "frame match 3"]

@@ -80,7 +80,7 @@ def outline_cost(
     """
     outline, patches, unit = outlines.pieces[shot], outlines.patches[shot], outlines.unit[shot]
     points, pixels, normals, focal = seen.points, seen.pixels, seen.facing, outlines.lens[shot, 0]
-    features, patch_features, likeliest = looks.features, looks.patch_features, looks.likeliest
+    features, patch_features, likeliest, least = looks.usual, looks.patch_features, looks.likeliest, looks.least
     cells = (outlines.outside.shape[1] + CELL - 1) // CELL
     starts, order = _sorted_into_cells(model, pixels, which, cells)
     square, spacing = (weights.tolerance * unit) ** 2, unit / np.sqrt(SHOWN * model.surface_count)
@@ -119,7 +119,7 @@ def outline_cost(
                 for channel in range(features.shape[1]):
                     alike += patch_features[patch, channel] * features[nearest, channel]
                 # A spare leg gains little by covering what looks like a tail, or a rucksack.
-                strange = weights.strangeness * unit * max(likeliest[patch] - alike, 0.0)
+                strange = weights.strangeness * unit * max(max(likeliest[patch], least[nearest]) - alike, 0.0)
             error = across * across + along * along + strange * strange
             found[piece, 1] = weight * np.log(1 + error / square)
             add_row(rows, points, focal, nearest, nx, ny, across, weight / (square + error))

@@ -3,10 +3,11 @@
 from collections import Counter
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 from scipy.spatial import KDTree
 
-from ....kinematics.rotations import MIRROR_POINT
+from ....kinematics.rotations import MIRROR_POINT, unit
+from ....schemas.body import TRUNK, Body
 from ....schemas.correspondence import Appearance
 from ....schemas.hints import Corrections
 from ....schemas.matching import best_matches, pooled_features
@@ -16,22 +17,28 @@ from ..kernels.data import Looks, Model
 MATCHED_POINTS = 700
 FAMILIAR = 0.25
 """A point this much less like a patch than the best point is still a fair match for it."""
+SHIN, LIKE_A_SHIN = 0.6, 0.75
+"""The share of the hips' height up to which a leg counts as shin, and the likeness that a patch needs to it."""
 PIN = 30
 """A pin counts as this many frames' worth of sure matches."""
 
 
 class Matcher:
-    """Matches the footage against the rig as seen from one side. A user's pin is one more match, and a very sure one."""
+    """Matches the footage against the rig as seen from one side. A user's pin is one more, very sure, match."""
 
     def __init__(
         self,
         appearance: Appearance,
         model: Model,
-        on_trunk: Bool[np.ndarray, "point"],
+        body: Body,
         crops: Crops,
         corrections: Corrections | None,
     ) -> None:
-        self.appearance, self.crops, self.on_trunk = appearance, crops, on_trunk
+        self.appearance, self.crops, self.on_trunk = appearance, crops, body.point_limb == TRUNK
+        hips = body.joints[body.limb_roots[body.legs], 1].mean() if len(body.legs) else 0
+        self.on_shin = (np.isin(body.point_limb, body.legs) & (body.surface.points[:, 1] < SHIN * hips))[
+            : model.surface_count
+        ]
         self.points = model.points[: model.surface_count]
         self.mirror = np.asarray(KDTree(self.points).query(self.points * MIRROR_POINT)[1])
         self.patch_features = appearance.features.reshape(-1, appearance.features.shape[-1]).astype(np.float32)
@@ -62,7 +69,19 @@ class Matcher:
         for frame, point, pixel in self.pins:
             slot, pinned[frame] = -pinned[frame], pinned[frame] - 1
             pairs[frame, slot], matches[frame, slot] = point, (*(pixel - crops.corner[frame]) * crops.zoom[frame], PIN)
-        return Looks(features, self.patch_features, likeliest.ravel(), pairs, matches)
+        return Looks(
+            features, *self._usual(features, keys is None), self.patch_features, likeliest.ravel(), pairs, matches
+        )
+
+    def _usual(self, features: np.ndarray, learn: bool) -> tuple[np.ndarray, np.ndarray]:
+        """A shin's look is the mean over the frames of the patch that is most like it in each.
+
+        A tail can resemble a rendered leg as well as the real legs do, but it does not resemble the real legs.
+        """
+        usual, shin = features.copy(), self.on_shin & learn
+        frames = self.patch_features.reshape(self.appearance.features.shape)
+        usual[shin] = unit(sum(patches[(patches @ features[shin].T).argmax(0)] for patches in frames))  # pyright: ignore
+        return usual, np.where(shin, LIKE_A_SHIN, -1.0)
 
     @property
     def frames_a_key(self) -> float:

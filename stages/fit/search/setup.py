@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ....kinematics.rotations import about
-from ....schemas.body import TRUNK, Poses
+from ....schemas.body import Poses
 from ....schemas.character import Character
 from ....schemas.correspondence import Correspondence
 from ....schemas.footage import Footage, Masks
@@ -57,7 +57,7 @@ class Setup:
         self.unit = float(model.spacing * np.sqrt(SHOWN * model.surface_count))
         """`Outlines.unit`, in body sizes."""
         distance = self.lens.focal * self.unit / np.sqrt(np.median(area[area > 0]))
-        self.matcher = Matcher(found.appearance, model, self.body.point_limb == TRUNK, self.crops, corrections)
+        self.matcher = Matcher(found.appearance, model, self.body, self.crops, corrections)
         self.build = Build(self.body, model, settings.fit_lengths, settings.fit_offsets)
         self.problem = Problem(
             model,

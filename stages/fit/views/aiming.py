@@ -18,8 +18,8 @@ from ..search.trajectory import RATE, differences
 from .cameras import Mount, Panel, Witness
 
 FRAMES = 12
-TURN_PRECISION = np.array([60.0, 60, 60, 4])
-"""What leaving the first guess costs in each frame."""
+TURN_PRECISION = np.array([20.0, 20, 20, 2])
+"""What leaving the first guess costs in each frame, for a view of full weight."""
 SLOWEST = np.array([1.2, 1.2, 0.25])
 """Cycles a second up to which a track may follow the subject: across, down, and in size."""
 
@@ -89,13 +89,14 @@ def followed(panel: Panel, attempt: Attempt, mounts: list[Mount]) -> list[Mount]
     return moved
 
 
-def aimed(panel: Panel, attempt: Attempt, mounts: list[Mount]) -> list[Mount]:
-    """One Gauss-Newton step on the angles, lenses and distances, with the poses free to follow (a Schur complement)."""
+def aimed(panel: Panel, attempt: Attempt, mounts: list[Mount], rigid: bool = False) -> list[Mount]:
+    """One Gauss-Newton step on the angles, lenses and distances. Unless `rigid`, the poses may follow (Schur)."""
     problem, count, dofs = attempt.problem, 7 * len(mounts), np.r_[:3, HEADING : attempt.poses.shape[1]]
     model, part, empty = problem.model, whole(problem.model, dofs), no_backdrop(problem)
     placed, rows, shown = new_placed(model), room_for_rows(problem), np.flatnonzero((panel.shots >= 0).any(1))
     frames = shown[np.unique(np.linspace(0, len(shown) - 1, FRAMES).astype(int))]
-    precision = len(frames) * np.tile(np.r_[1e-3, 1e-3, 30, TURN_PRECISION], len(mounts))
+    trust = [weights.mean() + 1e-3 for weights in np.split(problem.sights.weights, panel.firsts[1:-1])]
+    precision = len(frames) * np.outer(trust, np.r_[1e-3, 1e-3, 30, TURN_PRECISION]).ravel()
     total_H, total_g = np.diag(precision), precision * np.concatenate([np.r_[0, 0, 0, one.turn] for one in mounts])
     for frame in frames:
         H, g, cross = np.diag(0.3 * problem.prior.velocity[dofs] + 2), np.zeros(len(dofs)), np.zeros((count, len(dofs)))
@@ -110,7 +111,7 @@ def aimed(panel: Panel, attempt: Attempt, mounts: list[Mount]) -> list[Mount]:
             total_H[own, own] += J.T * weights @ J
             total_g[own] += J.T * weights @ residuals
             cross[own] = J.T * weights @ pose_jacobian(model, rows, placed, dofs)
-        through_pose = np.linalg.solve(H, cross.T).T
+        through_pose = np.linalg.solve(H, cross.T).T * (not rigid)
         total_H, total_g = total_H - through_pose @ cross.T, total_g - through_pose @ g
     steps = np.linalg.solve(total_H, total_g).reshape(-1, 7)
     return [

@@ -15,11 +15,10 @@ from .aiming import TURN_PRECISION, aimed, first_mounts, followed
 from .cameras import Mount, Panel
 from .trust import agreements, misfits
 
-AGREEMENT = (0.12, 0.25)
-"""A view that agrees less than the first of these is left out, and from the second on it counts in full."""
+FIRST_HEARING = 0.3
+"""The least weight of a view in the first round, before its misfit means anything."""
 FINE = 0.004
 """A misfit of this size, in `Outlines.unit`, is as good as none."""
-MARGIN = 15
 ROUNDS = 3
 
 
@@ -30,29 +29,35 @@ class Joint:
 
 
 def search_views(panel: Panel, attempt: Attempt, seed: int) -> Joint:
-    """Where no view agrees, the poses are left as they are."""
-    setup = panel.setup
-    rival = polish(setup, turned_inside_out(setup, attempt), 2)
+    """A view is judged only by a fit that has not seen it. Where none agrees, the poses are left as they are."""
+    settings, shots = panel.setup.settings, np.diff(panel.firsts)
+    rival = polish(panel.setup, turned_inside_out(panel.setup, attempt), 2)
     joints = side_by_side(partial(register, panel), [attempt, rival])
-    agreed = np.max([agreements(panel, joint.attempt) for joint in joints], axis=0)
-    most = setup.settings.views * np.repeat(np.interp(agreed, AGREEMENT, (0, 1)), np.diff(panel.firsts))
-    if not most.any():
-        return _mounted(panel, attempt, joints[0].mounts, most)
-    for number in track(range(ROUNDS), "Fitting the other views"):
-        weights = most * np.max([_trust(panel, joint.attempt) for joint in joints], axis=0)
-        joints = side_by_side(partial(_play_round, panel, weights, number, seed), joints)
-        totals = np.array([_cost(panel, joint) for joint in joints])
-        joints = [joints[index] for index in totals.argsort() if totals[index] < totals.min() + MARGIN / (1 + number)]
-    return _polish(panel, joints[0], most * _trust(panel, joints[0].attempt), 1)
+    heard = np.max([agreements(panel, joint.attempt) for joint in joints], axis=0) > settings.agreement
+    if not heard.any() or not settings.views:
+        return _mounted(panel, attempt, joints[0].mounts, np.zeros(shots.sum()))
+    most = settings.views * np.repeat(heard, shots)
+    weights = most * np.maximum(_trust(panel, joints[0].attempt), FIRST_HEARING)
+    joint = min(side_by_side(partial(_play_round, panel, weights, 0, seed), joints), key=partial(_cost, panel))
+    if not heard.all():
+        fresh = register(panel, joint.attempt)
+        mounts = [(joint if was_heard else fresh).mounts[view] for view, was_heard in enumerate(heard)]
+        heard |= agreements(panel, fresh.attempt) > settings.agreement
+        most = settings.views * np.repeat(heard, shots)
+        joint = _mounted(panel, joint.attempt, mounts, most)
+    for number in track(range(1, ROUNDS), "Fitting the other views"):
+        joint = _play_round(panel, most * _trust(panel, joint.attempt), number, seed, joint)
+    return _polish(panel, joint, most * _trust(panel, joint.attempt), 1)
 
 
 def register(panel: Panel, attempt: Attempt) -> Joint:
     """Brings the views' cameras to a body that stays as it is."""
-    weights = np.ones(panel.firsts[-1])
-    joint = _mounted(panel, attempt, first_mounts(panel, attempt), weights)
-    for _ in range(2):
-        joint = _mounted(panel, attempt, followed(panel, joint.attempt, joint.mounts), weights)
-    return joint
+    weights, strict = np.ones(panel.firsts[-1]), attempt.problem.weights
+    loose = replace(attempt, problem=attempt.problem._replace(weights=strict._replace(tolerance=3 * strict.tolerance)))
+    joint = _mounted(panel, loose, first_mounts(panel, attempt), weights)
+    for step in (*[partial(aimed, rigid=True)] * 5, followed):
+        joint = _mounted(panel, loose, step(panel, joint.attempt, joint.mounts), weights)
+    return _mounted(panel, attempt, joint.mounts, weights)
 
 
 def _mounted(panel: Panel, attempt: Attempt, mounts: list[Mount], weights: np.ndarray) -> Joint:

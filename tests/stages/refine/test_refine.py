@@ -6,8 +6,11 @@ from rotorig.kinematics.rotations import about, exp, log
 from rotorig.schemas.body import Poses
 from rotorig.schemas.character import headings
 from rotorig.schemas.fit import Fit, Morphology
+from rotorig.schemas.footage import Footage
+from rotorig.schemas.hints import Hints
 from rotorig.schemas.settings.ingest import IngestSettings
 from rotorig.schemas.settings.refine import RefineSettings
+from rotorig.stages.hints import corrections
 from rotorig.stages.ingest.anatomy import analyse
 from rotorig.stages.refine import refine
 from rotorig.stages.refine.calm import flattened, low_pass
@@ -29,7 +32,7 @@ def truth(character):
     return character.poses(walk(BUILD, FRAMES))
 
 
-def refined(character, poses, travel_seen=True, seen=1.0, **settings):
+def refined(character, poses, travel_seen=True, seen=1.0, hints=None, **settings):
     body = character.body
     fit = Fit(
         seconds=SECONDS,
@@ -45,7 +48,8 @@ def refined(character, poses, travel_seen=True, seen=1.0, **settings):
         loss_names=(),
         losses=np.zeros((0, 0)),
     )
-    motion = refine(character, fit, None, RefineSettings(**settings))
+    told = hints and corrections(Footage(np.zeros((FRAMES, 9, 9, 3)), SECONDS), character, Hints(**hints))
+    motion = refine(character, fit, told, RefineSettings(**settings))
     return motion, character.poses(motion.clip)
 
 
@@ -87,7 +91,44 @@ def test_it_starts_where_the_rest_pose_stands_and_faces_and_turns_as_filmed(char
 def test_unseen_travel_comes_from_the_feet_but_a_treadmill_stays_put(character, truth):
     on_the_spot = Poses(truth.rotvecs, truth.root * [1, 1, 0])
     assert travel(refined(character, on_the_spot, travel_seen=False)[1]) == pytest.approx(travel(truth), rel=0.15)
-    assert abs(travel(refined(character, on_the_spot)[1])) < 0.05
+    motion, poses = refined(character, on_the_spot)
+    assert abs(travel(poses)) < 0.05
+    assert motion.contacts[:, character.body.legs].mean() < 0.3
+
+
+def test_feet_that_never_rest_in_the_footage_still_stand(character, truth):
+    body = character.body
+    rotvecs = np.zeros_like(truth.rotvecs)
+    rotvecs[:, body.limb_roots[body.legs], 0] = (0.25 * np.sin(20 * SECONDS))[:, None] * [1, -1, -1, 1]
+    before = Poses(rotvecs, body.joints[0] + np.outer(np.sin(9 * SECONDS).clip(0), [0, 0.1, 0]))
+    after, contacts = plant(body, before, SECONDS)
+    standing = contacts[:, body.legs]
+    assert standing.any(1).mean() > 0.2
+    assert skating(body, after, standing) < 0.25 * skating(body, before, standing)
+
+
+def test_a_locked_bone_and_those_below_it_keep_the_neutral_pose(character, truth):
+    body = character.body
+    thigh = body.limb_roots[1]
+    poses = refined(character, truth, hints={"lock": [{"bones": [body.names[thigh]], "frames": [20, 39]}]})[1]
+    np.testing.assert_allclose(poses.rotvecs[20:40, body.below[thigh]], 0, atol=1e-6)
+    assert np.ptp(poses.rotvecs[:15, thigh, 0]) > 0.2
+    assert np.abs(np.diff(poses.rotvecs[:, thigh], axis=0)).max() < 0.2
+
+
+def test_a_user_can_overrule_contacts(character, truth):
+    body, found = character.body, refined(character, truth)[0].contacts
+    first, second = body.legs[:2]
+    lifted = np.flatnonzero(~found[10:, first])[:3] + 10
+    told = [
+        {"bone": body.limb_names[first], "frames": [lifted[0], lifted[-1]]},
+        {"bone": body.limb_names[second], "down": False},
+    ]
+    motion, poses = refined(character, truth, hints={"contact": told})
+    assert motion.contacts[lifted, first].all()
+    assert np.abs(measure_feet(body, poses).heights[lifted, 0]).max() < 0.005
+    assert found[:, second].any()
+    assert not motion.contacts[:, second].any()
 
 
 def test_without_root_motion_it_walks_on_the_spot(character, truth):

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rotorig.flows.demo import ACTOR, creature_rig, walk
+from rotorig.kinematics.rotations import about
+from rotorig.schemas.body import Poses
+from rotorig.schemas.settings.fit import FitSettings, LossWeights
+from rotorig.schemas.views import View, Views
+from rotorig.splatting.triangles import draw
+from rotorig.stages.fit import finish, with_views
+from rotorig.stages.fit.descent import descend_from
+from rotorig.stages.fit.search.plan import polish, turned_inside_out
+
+SETTINGS = FitSettings(iterations=0)
+K = np.array([[500.0, 0, 160], [0, 500, 120], [0, 0, 1]])
+
+
+def filmed(scene, azimuth, said, frames=None, played=None):
+    """From `azimuth` degrees to the right of the demo's camera, with another lens. It claims to be `said` degrees."""
+    rig, count = creature_rig(ACTOR), len(scene.footage.seconds)
+    clip, frames = walk(ACTOR, count), np.arange(count) if frames is None else frames
+    R_view_world, world = about(0, np.radians(194)) @ about(1, np.radians(90 - azimuth)), rig.skeleton.world(clip)
+    centre, shots = rig.skin.vertices(rig.skeleton.world()).mean(0), []
+    for frame in frames if played is None else played:
+        vertices = (rig.skin.vertices(world[frame]) - centre - clip.translation[frame, 0]) @ R_view_world.T + [0, 0, 4]
+        shots.append(draw(vertices, rig.skin.faces, rig.skin.face_colours, K, 320, 240))
+    return View(f"{azimuth}.mp4", said, 0, frames, *map(np.array, zip(*shots, strict=True)))
+
+
+def fitted(scene, searched, *views, attempt=None):
+    attempt, others = with_views(searched.setup, attempt or searched.attempt, Views(views), SETTINGS)
+    return finish(scene.footage, scene.masks, scene.found, searched.setup, attempt, others, SETTINGS), attempt, others
+
+
+@pytest.fixture(scope="module")
+def alone(scene, searched):
+    return fitted(scene, searched)[0]
+
+
+@pytest.fixture(scope="module")
+def shuffled(scene):
+    return filmed(scene, 120, 120, played=np.random.default_rng(0).permutation(len(scene.footage.seconds)))
+
+
+@pytest.fixture(scope="module")
+def three(scene, searched, shuffled):
+    """One whose angle is 15 degrees off and whose picture 10 is another's, one of keyframes, and a wrong one."""
+    played = np.arange(len(scene.footage.seconds))
+    off = filmed(scene, 55, 40, played=played)
+    off.masks[10] = np.roll(off.masks[17][:, ::-1], 20, 0)
+    return fitted(scene, searched, off, filmed(scene, 230, 230, played[::3]), shuffled)
+
+
+def test_views_improve_the_motion_and_show_the_far_legs(scene, alone, three):
+    assert scene.captured(three[0].poses) > scene.captured(alone.poses)
+    assert three[0].seen.mean() > alone.seen.mean()
+    assert three[0].depth_seen > alone.depth_seen == 0
+
+
+def test_a_wrong_angle_is_mended(three):
+    assert [view.azimuth for view in three[0].views[:2]] == pytest.approx([55, 230], abs=6)
+
+
+def test_a_bad_picture_counts_for_little_and_a_view_of_something_else_for_nothing(three):
+    good, sparse, wrong = (view.weights for view in three[0].views)
+    assert good[10] < 0.2 * np.median(good)
+    assert np.median(sparse) > 0.2
+    assert not wrong.any()
+    assert [doubt for doubt in three[0].doubts if "120.mp4" in doubt]
+
+
+def test_a_wrong_view_alone_changes_nothing(scene, searched, alone, shuffled):
+    result = fitted(scene, searched, shuffled)[0]
+    np.testing.assert_array_equal(result.poses.rotvecs, alone.poses.rotvecs)
+    np.testing.assert_array_equal(result.seen, alone.seen)
+
+
+def test_the_overlay_lies_on_each_view(three):
+    view, found = three[2][1].view, three[0].views[1]
+    column, row = np.moveaxis(found.overlay.pixels.astype(int), -1, 0)
+    assert view.masks[np.arange(len(row))[:, None], row, column].mean() > 0.75
+
+
+def test_a_view_turns_a_fit_that_is_mirrored_in_depth(scene, searched):
+    wrong = polish(searched.setup, turned_inside_out(searched.setup, searched.attempt), 2)
+    assert scene.captured(searched.setup.solution(wrong).poses) < 0.3
+    assert scene.captured(fitted(scene, searched, filmed(scene, 55, 55), attempt=wrong)[0].poses) > 0.75
+
+
+def test_the_descents_loss_on_the_views_sees_depth(scene, searched, three):
+    setup, (_, attempt, others) = searched.setup, three
+    start = setup.solution(attempt)
+    shifted = replace(start, poses=Poses(start.poses.rotvecs, start.poses.root + np.array([0.04, 0, 0])))
+    settings = FitSettings(iterations=40, resolution=64, weights=LossWeights(anchor=0, keypoints=0, views=1))
+    end = descend_from(shifted, scene.footage, scene.masks, scene.found, setup.lens.K, others, settings)[0]
+    assert abs((end.poses.root - start.poses.root)[:, 0].mean()) < 0.02
