@@ -16,7 +16,7 @@ class SegmentSettings(Section):
     """The frame that `point` and `box` refer to, counted from 0 in the whole video. By default, the first one kept."""
     gap: float = Field(default=0.17, ge=0, le=1)
     """The most seconds between the frames that SAM sees; optical flow fills in the rest. With 0, SAM sees them all."""
-    tolerance: float = Field(default=0.1, ge=0, le=1)
+    tolerance: float = Field(default=0.1, ge=0)
     """SAM also sees a frame if the flow from before and from after disagree on over this share of the outline."""
     size: int = Field(default=448, ge=224, le=1024, multiple_of=32)
     """The side in pixels of the crop about the subject that SAM sees. Larger is finer and slower."""
