@@ -25,7 +25,6 @@ class Surface:
     bones: Int[np.ndarray, "point influence"]
     """The strongest first."""
     weights: Float[np.ndarray, "point influence"]
-    mirror: Int[np.ndarray, "point"]
     spacing: float
 
 
@@ -96,7 +95,7 @@ class Body:
         return replace(self, joints=joints, tips=tips, surface=replace(self.surface, points=points), soles=soles)
 
     def thinned(self, count: int) -> "Body":
-        """With only the first surface points, which are evenly spread by themselves, and no use of their mirror."""
+        """With only the first surface points, which are evenly spread by themselves."""
         *arrays, spacing = vars(self.surface).values()
         spacing *= np.sqrt(max(len(self.surface.points) / count, 1))
         return replace(self, surface=Surface(*(values[:count] for values in arrays), spacing))  # pyright: ignore

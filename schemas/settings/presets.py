@@ -6,9 +6,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "draft": {
         "decode.max_side": 640,
-        "segment.size": 256,
+        "segment.size": 320,
         "segment.gap": 0.34,
-        "segment.tolerance": 100,
+        "segment.tolerance": 0.2,
         "ingest.points": 900,
         "correspond.patches": 130,
         "correspond.renders": 10,
@@ -22,7 +22,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "best": {
         "decode.max_side": 1280,
-        "segment.size": 640,
+        "segment.size": 672,
         "segment.gap": 0,
         "ingest.points": 3000,
         "correspond.rate": 24,

@@ -5,7 +5,7 @@ import trimesh
 from jaxtyping import Float, Int
 from scipy.spatial import KDTree
 
-from ...kinematics.rotations import MIRROR_POINT, unit
+from ...kinematics.rotations import unit
 from ...schemas.body import Surface
 from ...schemas.rig import Skin
 from ...splatting.triangles import rasterise
@@ -46,7 +46,6 @@ def even_surface(
         unit((normals[near] * alike[..., None]).sum(1)),
         skin.face_colours[samples.face[chosen]],
         *strongest(weights[chosen]),
-        np.asarray(KDTree(points[chosen]).query(points[chosen] * MIRROR_POINT)[1]),
         spacing,
     )
 
