@@ -96,9 +96,11 @@ class Body:
 
     def thinned(self, count: int) -> "Body":
         """With only the first surface points, which are evenly spread by themselves."""
-        *arrays, spacing = vars(self.surface).values()
-        spacing *= np.sqrt(max(len(self.surface.points) / count, 1))
-        return replace(self, surface=Surface(*(values[:count] for values in arrays), spacing))  # pyright: ignore
+        kept = {
+            name: getattr(self.surface, name)[:count] for name in ("points", "normals", "colours", "bones", "weights")
+        }
+        spacing = self.surface.spacing * np.sqrt(max(len(self.surface.points) / count, 1))
+        return replace(self, surface=Surface(**kept, spacing=spacing))
 
     def matrices(self, poses: Poses) -> Float[np.ndarray, "frame bone 4 4"]:
         matrices = pose_bones(self.parents, self.joints, exp(poses.rotvecs))

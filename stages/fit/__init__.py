@@ -1,14 +1,18 @@
 """The fit stage: the camera, the subject's build and its motion."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...schemas.character import Character
 from ...schemas.correspondence import Correspondence
 from ...schemas.fit import Fit, Morphology
 from ...schemas.footage import Footage, Masks
+from ...schemas.frames import areas
 from ...schemas.hints import Corrections
 from ...schemas.settings.fit import FitSettings, LossWeights
 from ...schemas.views import Views
+from .absence import bridged, only, shown_frames
 from .assessment import confidence, read_signs
 from .doubts import doubts
 from .kernels.data import HEADING
@@ -31,6 +35,7 @@ def fit(
     corrections: Corrections | None,
     settings: FitSettings,
 ) -> Fit:
+    masks, correspondence = only(shown_frames(masks, footage.seconds), masks, correspondence)
     setup = Setup(footage, masks, character, correspondence, corrections, settings)
     attempt, others = with_views(setup, start(setup, settings), views, settings)
     if corrections and corrections.swapped.any():
@@ -73,14 +78,15 @@ def finish(
     signs = read_signs(setup.body, judged)
     trust = confidence(setup.body, judged, signs)
     fixed, travel_seen = on_the_floor(solution, attempt.poses[:, HEADING], setup.lens, found.background)
+    shown, drawn = areas(masks.subject) > 0, overlay(solution, setup.lens.K)
     return Fit(
         footage.seconds,
-        fixed.poses,
+        bridged(fixed.poses, footage.seconds, shown),
         travel_seen,
         Morphology(fixed.body.joints, fixed.body.surface.points),
         fixed.T_camera_world,
         setup.lens.K,
-        overlay(solution, setup.lens.K),
+        replace(drawn, radii=drawn.radii * shown[:, None]),
         signs.seen,
         trust,
         doubts(masks.subject, signs.unexplained, trust) + ignored(others),

@@ -14,7 +14,7 @@ from .motion import Motion
 from .others import Mover, movers_among
 from .prompts import moving_boxes, moving_points
 from .sam import Sam
-from .support import Support, motion_support
+from .support import Support, motion_support, own_area
 
 _TRIED_FRAMES = 3
 _TIE, _RIVAL = 0.93, 0.3
@@ -54,7 +54,8 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
     best = max(rough.score for rough, _, _ in tried)
     # SAM remembers a part that is hidden here as no part of the subject, so the frame that shows most wins a tie.
     good = [each for each in tried if each[0].score >= _TIE * best]
-    rough, frame, support = max(good, key=lambda each: np.count_nonzero(each[0].mask))
+    sightings = [(footage.frames[frame], rough.mask) for rough, frame, _ in good]
+    rough, frame, support = good[int(np.argmax([own_area(*each, sightings) for each in sightings]))]
     strong = tuple(mover for mover in movers if mover.score >= _RIVAL * best)
     return Seed(frame, _close_up(sam, footage.frames[frame], rough, support), strong)
 

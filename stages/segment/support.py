@@ -13,6 +13,7 @@ Support = Callable[[Mask], float]
 """How well a mask agrees with what is known of the subject, from 0 to 1."""
 
 _BESIDE = np.ones((5, 5), np.uint8)
+_UNCHANGED = 8
 
 
 def motion_support(picture: np.ndarray, motion: Motion, motions: list[Motion]) -> Support:
@@ -39,3 +40,11 @@ def motion_support(picture: np.ndarray, motion: Motion, motions: list[Motion]) -
         return float(np.sqrt(holds) * strange[mask].mean() * min(1, travels + stays))
 
     return support
+
+
+def own_area(picture: np.ndarray, mask: Mask, sightings: list[tuple[np.ndarray, Mask]]) -> int:
+    """The mask's area, with scenery counted against it: what another frame shows unchanged, and outside its own mask."""
+    scenery = np.zeros_like(mask)
+    for other, its_mask in sightings:
+        scenery |= ~its_mask & (cv2.blur(cv2.absdiff(picture, other).max(axis=2), (5, 5)) < _UNCHANGED)
+    return np.count_nonzero(mask) - 3 * np.count_nonzero(mask & scenery)

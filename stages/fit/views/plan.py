@@ -8,6 +8,7 @@ from jaxtyping import Float
 from scipy.ndimage import gaussian_filter1d
 
 from ....schemas.progress import track
+from ..kernels.data import BONES, Prior
 from ..search.plan import RANKING, costs, polish, turned_inside_out, untangle
 from ..search.setup import Attempt
 from ..threads import side_by_side
@@ -15,10 +16,14 @@ from .aiming import TURN_PRECISION, aimed, first_mounts, followed
 from .cameras import Mount, Panel
 from .trust import agreements, misfits
 
-FIRST_HEARING = 0.3
+FIRST_HEARING = 0.7
 """The least weight of a view in the first round, before its misfit means anything."""
+LEAST = 0.12
+"""A view's usual weight stays above this. Or else a view that the fit has not reached yet would never pull it."""
 FINE = 0.004
 """A misfit of this size, in `Outlines.unit`, is as good as none."""
+FREEDOM, ROOT_FREEDOM, ENOUGH = 1.9, 3.0, 0.3
+"""Depth is in view from this weight a frame on. Joints may then bend, and the body lean, this many times as far."""
 ROUNDS = 3
 
 
@@ -61,15 +66,24 @@ def register(panel: Panel, attempt: Attempt) -> Joint:
 
 
 def _mounted(panel: Panel, attempt: Attempt, mounts: list[Mount], weights: np.ndarray) -> Joint:
-    problem = attempt.problem._replace(sights=panel.sights(attempt, mounts, weights))
+    prior = _loosened(panel.setup.problem.prior, min(weights.sum() / len(attempt.poses) / ENOUGH, 1))
+    problem = attempt.problem._replace(sights=panel.sights(attempt, mounts, weights), prior=prior)
     return Joint(replace(attempt, problem=problem), mounts)
+
+
+def _loosened(prior: Prior, share: float) -> Prior:
+    spreads = np.full(len(prior.mean), 1 + share * (FREEDOM - 1))
+    spreads[BONES : BONES + 3] = 1 + share * (ROOT_FREEDOM - 1)
+    return prior._replace(precision=prior.precision / np.outer(spreads, spreads))
 
 
 def _trust(panel: Panel, attempt: Attempt) -> Float[np.ndarray, "shot"]:
     """As the inverse of a variance: a picture that fits twice as badly as the real video counts a quarter."""
-    main, aside = misfits(panel, attempt)
-    smooth = np.concatenate([gaussian_filter1d(part, 1) for part in np.split(aside, panel.firsts[1:-1])])
-    return np.minimum((np.median(main[main > 0]) + FINE) / (np.maximum(aside, smooth) + FINE), 1) ** 2
+    (main, aside), weights = misfits(panel, attempt), []
+    for misfit in np.split(aside, panel.firsts[1:-1]):
+        ratio = (np.median(main[main > 0]) + FINE) / (np.maximum(misfit, gaussian_filter1d(misfit, 1)) + FINE)
+        weights.append(np.minimum(ratio**2 * max(LEAST / np.median(ratio**2), 1), 1))
+    return np.concatenate(weights)
 
 
 def _polish(panel: Panel, joint: Joint, weights: np.ndarray, rounds: int) -> Joint:

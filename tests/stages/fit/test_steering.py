@@ -1,13 +1,15 @@
-"""Hints, and clips longer than one window."""
+"""Hints, frames without the subject, and clips longer than one window."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from rotorig.schemas.footage import Masks
 from rotorig.schemas.hints import Hints
 from rotorig.schemas.settings.fit import FitSettings
 from rotorig.stages.fit import Setup
+from rotorig.stages.fit.absence import bridged, only, shown_frames
 from rotorig.stages.fit.kernels.data import LIFT, ROLL
 from rotorig.stages.fit.kernels.posing import new_placed, place
 from rotorig.stages.fit.search import trajectory
@@ -60,3 +62,25 @@ def test_windows_take_the_step_of_the_whole_clip_and_share_one_camera(searched, 
     assert np.abs(in_windows - at_once).mean() < 0.15 * np.abs(at_once - start).mean()
     assert np.ptp(in_windows[:, ROLL : LIFT + 1], axis=0).max() < 1e-3
     assert trajectory.frame_costs(problem, start) == pytest.approx(costs)
+
+
+def test_a_sliver_of_a_leaving_subject_is_not_fitted_and_the_character_holds(scene):
+    subject, seconds = scene.masks.subject.copy(), scene.footage.seconds
+    subject[20:24, :, : int(np.median(np.nonzero(subject[22])[1])) + 60] = subject[24:] = False
+    shown = shown_frames(Masks(subject), seconds)
+    assert shown.tolist() == [True] * 20 + [False] * 8
+    masks, found = only(shown, Masks(subject), scene.found)
+    assert found.appearance.frames.max() < 20
+    assert not masks.subject[21].any()
+    held = bridged(scene.truth, seconds, shown)
+    np.testing.assert_allclose(
+        held.rotvecs[20:], np.broadcast_to(scene.truth.rotvecs[19], held.rotvecs[20:].shape), atol=1e-9
+    )
+    np.testing.assert_array_equal(held.root[-1], scene.truth.root[19])
+
+
+def test_shins_are_known_by_the_footages_own_look(searched):
+    looks, shin = searched.attempt.problem.looks, searched.setup.matcher.on_shin
+    best = (looks.patch_features @ looks.usual[shin].T).max(0), (looks.patch_features @ looks.features[shin].T).max(0)
+    assert best[0].mean() > max(best[1].mean(), looks.least[shin].max())
+    assert (looks.least[~shin] < 0).all()
