@@ -23,15 +23,15 @@ from rotorig.schemas.settings import Settings, load_settings
 from rotorig.schemas.settings.fit import FitSettings
 from rotorig.stages.correspond import correspond
 from rotorig.stages.decode import decode
-from rotorig.stages.fit import finish, start
+from rotorig.stages.fit import Setup, finish, start
 from rotorig.stages.ingest import ingest
 from rotorig.stages.refine import refine
 from rotorig.stages.segment import masks_from_folder
 
 FILMS = ("wolf-husky-walk", "horse-deer-gallop", "farmer-woman-kick", "mech-hello")
 FIGURES = ("captured", "error", "tilt", "path", "slide", "jerk")
-SEARCH_TERMS = "outline outside strangeness matches features colour flow examples limits floor collision course gait"
-LOSSES = "rgb mask keypoints smoothness twist rigidity symmetry anchor"
+SEARCH_TERMS = "outline outside strangeness matches features flow examples limits floor collision course gait"
+LOSSES = "rgb mask keypoints smoothness twist rigidity anchor"
 CHANGES = [
     "",
     "fit.seed=1",
@@ -69,18 +69,19 @@ def run_film(name: str, bench: Path, out: Path) -> dict[str, dict[str, float]]:
 
     @cache
     def searched(settings: FitSettings) -> Any:
-        return start(footage, masks, character, found, settings)
+        setup = Setup(footage, masks, character, found, None, settings)
+        return setup, start(setup, settings)
 
     @cache
     def fitted(settings: FitSettings) -> Any:
         shared = settings.model_copy(
             update={key: getattr(defaults.fit, key) for key in ("weights", "iterations", "fit_scale")}
         )
-        return finish(footage, masks, found, *searched(shared), settings)
+        return finish(footage, masks, found, *searched(shared), [], settings)
 
     for change in (change for change in CHANGES if change not in figures):
         settings, result = settings_for(change), out / f"{name}.glb"
-        result.write_bytes(add_clip(character.rig, refine(character, fitted(settings.fit), settings.refine).clip))
+        result.write_bytes(add_clip(character.rig, refine(character, fitted(settings.fit), None, settings.refine).clip))
         figures[change] = judge.score(folder, result)
         record.with_suffix(".partial").write_text(json.dumps(figures, indent=1))
         record.with_suffix(".partial").replace(record)

@@ -104,8 +104,10 @@ def _notes(step: Step, workspace: Workspace, keys: dict[str, str]) -> list[str]:
         return [f"{step.about}: {line}" for line in made.part("rig").read(workspace, keys).notes]
     if all(field.name != "notes" for field in fields(artifact_type(made.kind))):
         return []
-    whose = f"{step.about}: " if step.name.startswith("view ") else ""
-    return [whose + line for line in made.part("notes").read(workspace, keys)]
+    lines = made.part("notes").read(workspace, keys)
+    if step.name.startswith("view "):  # The options that a note advises would act on the main video.
+        return [f"{step.about}: {line}" for line in lines if " --" not in line]
+    return list(lines)
 
 
 def _resuming(plan: Plan, run: Run, cluster: Cluster | None) -> str:

@@ -5,14 +5,13 @@ import trimesh
 
 from ...formats.gltf import add_clip, parse_rig
 from ...formats.gltf.accessors import append_accessor
+from ...formats.gltf.building import append_indices, append_influences, append_vertex_data, new_document
 from ...formats.gltf.colours import to_linear
-from ...formats.gltf.document import Document, Json
+from ...formats.gltf.document import Json
 from ...schemas.rig import Rig
 from .body import surface_of
 from .build import CHARACTER, Build, skeleton_of
 from .gait import walk
-
-VERTEX_DATA, INDEX_DATA = 34962, 34963
 
 
 def creature_rig(build: Build = CHARACTER) -> Rig:
@@ -22,24 +21,15 @@ def creature_rig(build: Build = CHARACTER) -> Rig:
 
 def creature_glb(build: Build = CHARACTER) -> bytes:
     skeleton, surface = skeleton_of(build), surface_of(build)
-    document = Document({"asset": {"version": "2.0", "generator": "rotorig"}, "scene": 0}, bytearray())
-
-    def store(values: np.ndarray, target: int = VERTEX_DATA, bounds: bool = False) -> int:
-        index = append_accessor(document, values, bounds)
-        document.json["bufferViews"][-1]["target"] = target
-        return index
-
-    strongest = np.argsort(-surface.weights, axis=1, kind="stable")[:, :4]
-    weights = np.take_along_axis(surface.weights, strongest, axis=1)
+    document, strongest = new_document(), np.argsort(-surface.weights, axis=1, kind="stable")[:, :4]
     normals = trimesh.Trimesh(surface.positions, surface.faces, process=False).vertex_normals
     attributes = {
-        "POSITION": store(surface.positions, bounds=True),
-        "NORMAL": store(normals),
-        "COLOR_0": store(to_linear(surface.colours)),
-        "JOINTS_0": store(np.where(weights > 0, strongest, 0).astype(np.uint8)),
-        "WEIGHTS_0": store(weights),
+        "POSITION": append_vertex_data(document, surface.positions, bounds=True),
+        "NORMAL": append_vertex_data(document, normals),
+        "COLOR_0": append_vertex_data(document, to_linear(surface.colours)),
+        **append_influences(document, strongest, np.take_along_axis(surface.weights, strongest, axis=1)),
     }
-    indices = store(surface.faces.ravel().astype(np.uint32), INDEX_DATA)
+    indices = append_indices(document, surface.faces)
     document.append("materials", {"name": "coat", "pbrMetallicRoughness": {"metallicFactor": 0}})
     document.append("meshes", {"primitives": [{"attributes": attributes, "indices": indices, "material": 0}]})
 

@@ -43,7 +43,7 @@ def motion_support(picture: np.ndarray, motion: Motion, motions: list[Motion]) -
 
 
 def own_area(picture: np.ndarray, mask: Mask, sightings: list[tuple[np.ndarray, Mask]]) -> int:
-    """The mask's area, with scenery counted against it: what another frame shows unchanged, and outside its own mask."""
+    """The mask's area, with scenery counted against it: what another frame shows unchanged, outside its own mask."""
     scenery = np.zeros_like(mask)
     for other, its_mask in sightings:
         scenery |= ~its_mask & (cv2.blur(cv2.absdiff(picture, other).max(axis=2), (5, 5)) < _UNCHANGED)

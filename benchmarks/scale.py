@@ -1,0 +1,80 @@
+"""Cold runs, with masks given, on a film ten times as long, a 4K video and a rig of 250,000 vertices.
+
+    python benchmarks/scale.py
+
+Run it on an idle machine, after one `rotorig demo`. The long film takes a few minutes to make, the first time.
+"""
+
+import re
+import tempfile
+from pathlib import Path
+
+import av
+import cv2
+import trimesh
+from measuring import Cost, filmed, judge, rotorig_run
+from scipy.spatial import KDTree
+
+from rotorig.formats.gltf import read_rig
+from rotorig.formats.gltf.accessors import read_accessor
+from rotorig.formats.gltf.building import append_indices, append_influences, append_vertex_data
+from rotorig.formats.gltf.document import Document
+
+CASES = Path(__file__).parent / "cases" / "long.json"
+VERTICES = 250_000
+
+
+def denser(glb: bytes) -> bytes:
+    """Each triangle as four. A new vertex takes the skin weights of the nearest old one."""
+    document = Document.parse(glb)
+    for part in (part for mesh in document.json["meshes"] for part in mesh["primitives"]):
+        old = {name: read_accessor(document, index) for name, index in part["attributes"].items()}
+        faces = read_accessor(document, part["indices"]).reshape(-1, 3).astype(int)
+        vertices, faces = trimesh.remesh.subdivide(old["POSITION"], faces)[:2]
+        nearest = KDTree(old["POSITION"]).query(vertices)[1]
+        part["attributes"] = {"POSITION": append_vertex_data(document, vertices, bounds=True)}
+        if "JOINTS_0" in old:
+            part["attributes"] |= append_influences(document, old["JOINTS_0"][nearest], old["WEIGHTS_0"][nearest])
+        part["indices"] = append_indices(document, faces)
+    return document.to_glb()
+
+
+def enlarge(video: Path, large: Path) -> None:
+    with av.open(str(video)) as source, av.open(str(large), "w") as target:
+        stream = target.add_stream("libx264", 24, {"preset": "veryfast"}, width=3840, height=2880, pix_fmt="yuv420p")
+        for frame in source.decode(video=0):
+            picture = cv2.resize(frame.to_ndarray(format="rgb24"), (3840, 2880))
+            target.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        target.mux(stream.encode())
+
+
+def row(name: str, cost: Cost, usual: Cost, figures: dict[str, float]) -> None:
+    steps = dict(re.findall(r"^(\w+) +([\d.]+) s$", cost.printed, re.MULTILINE))
+    ratios = f"{cost.seconds / usual.seconds:.2f} | {cost.megabytes / usual.megabytes:.2f}"
+    scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "path", "jerk"))
+    print(f"| {name} | {cost} | {ratios} | {steps['decode']} | {steps['fit']} | {scores} |", flush=True)
+
+
+def main() -> None:
+    short, long = (filmed(name, CASES) for name in ("walk-48", "walk-480"))
+    print(f"| | cost | time ratio | memory ratio | decode, s | fit, s | captured | path | jerk |\n{'|---' * 9}|")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def run(name: str, film: Path, video: Path | None = None, rig: Path | None = None) -> Cost:
+            files = video or film / "video.mp4", rig or film / "rig.glb"
+            return rotorig_run(*files, folder / name, "--masks", film / "masks")
+
+        usual = run("48", short)
+        row("48 frames", usual, usual, judge.score(short, folder / "48" / "result.glb"))
+        row("480 frames", run("480", long), usual, judge.score(long, folder / "480" / "result.glb"))
+        enlarge(short / "video.mp4", large := folder / "large.mp4")
+        row("3840 x 2880", run("4K", short, video=large), usual, judge.score(short, folder / "4K" / "result.glb"))
+        (dense := folder / "dense.glb").write_bytes((short / "rig.glb").read_bytes())
+        while (count := len(read_rig(dense).skin.positions)) < VERTICES:
+            dense.write_bytes(denser(dense.read_bytes()))
+        row(f"{count:,} vertices", run("dense", short, rig=dense), usual, {})
+
+
+if __name__ == "__main__":
+    main()
