@@ -24,12 +24,15 @@ from rotorig.schemas.settings.fit import FitSettings
 from rotorig.stages.correspond import correspond
 from rotorig.stages.decode import decode
 from rotorig.stages.fit import Setup, finish, start
+from rotorig.stages.fit.kernels.posing import new_placed, place
+from rotorig.stages.fit.search.model import rotvecs, whole
+from rotorig.stages.fit.search.setup import Attempt
 from rotorig.stages.ingest import ingest
 from rotorig.stages.refine import refine
 from rotorig.stages.segment import masks_from_folder
 
 FILMS = ("wolf-husky-walk", "horse-deer-gallop", "farmer-woman-kick", "mech-hello")
-FIGURES = ("captured", "error", "tilt", "path", "slide", "jerk")
+FIGURES = ("captured", "error", "tilt", "path", "slide", "jerk", "backwards", "inside")
 SEARCH_TERMS = "outline outside strangeness matches features flow examples limits floor collision course gait"
 LOSSES = "rgb mask keypoints smoothness twist rigidity anchor"
 CHANGES = [
@@ -50,6 +53,18 @@ CHANGES = [
 
 def settings_for(change: str) -> Settings:
     return load_settings(preset=change) if change == "published" else load_settings(assignments=change.split())
+
+
+def implausible(attempt: Attempt) -> dict[str, float]:
+    """In a mean frame of the search: degrees that joints bend the wrong way, and % of size that limbs overlap."""
+    problem, model, placed = attempt.problem, attempt.problem.model, new_placed(attempt.problem.model)
+    limits, overlaps = problem.prior.limits, []
+    past = (limits[:, 3] - (rotvecs(attempt.poses) * limits[:, :3]).sum(-1)).clip(0).sum(1)
+    for frame, pose in enumerate(attempt.poses):
+        place(model, problem.evidence, frame, pose, whole(model).points, placed)
+        apart = np.linalg.norm(np.diff(placed.seen.points[model.sphere_pairs], axis=1)[:, 0], axis=1)
+        overlaps.append((model.sphere_gaps - apart).clip(0).sum())
+    return {"backwards": float(np.degrees(past.mean())), "inside": 100 * float(np.mean(overlaps))}
 
 
 def run_film(name: str, bench: Path, out: Path) -> dict[str, dict[str, float]]:
@@ -77,12 +92,13 @@ def run_film(name: str, bench: Path, out: Path) -> dict[str, dict[str, float]]:
         shared = settings.model_copy(
             update={key: getattr(defaults.fit, key) for key in ("weights", "iterations", "fit_scale")}
         )
-        return finish(footage, masks, found, *searched(shared), [], settings)
+        return finish(footage, masks, found, *searched(shared), [], settings), implausible(searched(shared)[1])
 
     for change in (change for change in CHANGES if change not in figures):
         settings, result = settings_for(change), out / f"{name}.glb"
-        result.write_bytes(add_clip(character.rig, refine(character, fitted(settings.fit), None, settings.refine).clip))
-        figures[change] = judge.score(folder, result)
+        fit, strain = fitted(settings.fit)
+        result.write_bytes(add_clip(character.rig, refine(character, fit, None, settings.refine).clip))
+        figures[change] = judge.score(folder, result) | strain
         record.with_suffix(".partial").write_text(json.dumps(figures, indent=1))
         record.with_suffix(".partial").replace(record)
         print(f"{name} {change or 'default'}: {figures[change]['captured']:.2f}", file=sys.stderr, flush=True)

@@ -16,7 +16,7 @@ from measuring import Cost, filmed, judge, rotorig_run
 from scipy.spatial import KDTree
 
 from rotorig.formats.gltf import read_rig
-from rotorig.formats.gltf.accessors import read_accessor
+from rotorig.formats.gltf.accessors import read_floats, read_integers
 from rotorig.formats.gltf.building import append_indices, append_influences, append_vertex_data
 from rotorig.formats.gltf.document import Document
 
@@ -28,13 +28,15 @@ def denser(glb: bytes) -> bytes:
     """Each triangle as four. A new vertex takes the skin weights of the nearest old one."""
     document = Document.parse(glb)
     for part in (part for mesh in document.json["meshes"] for part in mesh["primitives"]):
-        old = {name: read_accessor(document, index) for name, index in part["attributes"].items()}
-        faces = read_accessor(document, part["indices"]).reshape(-1, 3).astype(int)
-        vertices, faces = trimesh.remesh.subdivide(old["POSITION"], faces)[:2]
-        nearest = KDTree(old["POSITION"]).query(vertices)[1]
+        old, faces = part["attributes"], read_integers(document, part["indices"], "SCALAR").reshape(-1, 3)
+        before = read_floats(document, old["POSITION"], "VEC3")
+        vertices, faces = trimesh.remesh.subdivide(before, faces)[:2]
+        nearest = KDTree(before).query(vertices)[1]
         part["attributes"] = {"POSITION": append_vertex_data(document, vertices, bounds=True)}
         if "JOINTS_0" in old:
-            part["attributes"] |= append_influences(document, old["JOINTS_0"][nearest], old["WEIGHTS_0"][nearest])
+            joints = read_integers(document, old["JOINTS_0"], "VEC4")[nearest]
+            weights = read_floats(document, old["WEIGHTS_0"], "VEC4")[nearest]
+            part["attributes"] |= append_influences(document, joints, weights)
         part["indices"] = append_indices(document, faces)
     return document.to_glb()
 
