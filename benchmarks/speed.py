@@ -122,9 +122,8 @@ def compare(film: Path, folder: Path, stock_frames: int) -> None:
     for threads, seconds in times["splatter"].items():
         twin, gain = times["twin"][threads], times["splatter"][1] / seconds
         remark = f"{gain:.2f} times one thread" if threads > 1 else ""
-        print(
-            f"| splatter, {threads} thread(s) | {1e3 * seconds:.1f} ms | {1e3 * twin:.0f} ms | {twin / seconds:.1f} | {remark} |"
-        )
+        both = f"{1e3 * seconds:.1f} ms | {1e3 * twin:.0f} ms"
+        print(f"| splatter, {threads} thread(s) | {both} | {twin / seconds:.1f} | {remark} |")
 
 
 def main() -> None:

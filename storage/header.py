@@ -7,7 +7,7 @@ from typing import Any
 from ..schemas.errors import InputError
 from .digests import digest_json
 
-FORMAT = 2
+FORMAT = 1
 
 
 class DamagedArtifactError(InputError, OSError):

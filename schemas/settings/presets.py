@@ -33,7 +33,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.iterations": 400,
         "fit.resolution": 160,
     },
-    # MorphGS as its authors give it, less the pseudo-views.
+    # MorphGS as its authors give it, less the pseudo-views unless they are asked for.
     "published": {
         "fit.search.enabled": False,
         "fit.iterations": 5000,
