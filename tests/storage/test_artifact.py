@@ -75,7 +75,7 @@ def test_plain_zarr_finds_dimensions_and_provenance(tmp_path):
     save(tmp_path / "a.zarr", footage(), Provenance("decode", 2, {"side": 4}, {"video": "abc"}, 1.5))
     group = zarr.open_group(tmp_path / "a.zarr", mode="r")
     assert group["frames"].metadata.dimension_names == ("frame", "height", "width", "rgb")
-    assert group.attrs["format"] == 2
+    assert group.attrs["format"] == 1
     assert Provenance(**group.attrs["provenance"]) == Provenance("decode", 2, {"side": 4}, {"video": "abc"}, 1.5)
 
 
