@@ -8,10 +8,10 @@ from jaxtyping import Float
 
 from .timeline import Picture
 
-_SIDE, _SHIFT = 64, 8
+_SIDE, _SHIFT, _TILES = 64, 8, 4
 _FAINT = 3.0
 """Grey levels of detail below which a picture counts as blank."""
-_LEAST_CHANGE = 0.45
+_LEAST_CHANGE = 0.55
 _REPEAT = 0.002
 """A frame that changes less is a repeat, which says nothing of how lively the shot is."""
 _NEIGHBOURS = 6
@@ -56,7 +56,14 @@ def _detail(picture: Picture) -> Float[np.ndarray, "side side"]:
 
 
 def _change(one: np.ndarray, other: np.ndarray) -> float:
-    """|a - b|^2 / (|a|^2 + |b|^2) at the best small shift: 0 for a still or panning camera, near 1 across a cut."""
-    inner = (slice(_SHIFT, -_SHIFT),) * 2
-    energy = np.square(one[inner]).sum() + np.square(other[inner]).sum() + _FAINT**2 * one[inner].size
-    return float(cv2.matchTemplate(other, one[inner], cv2.TM_SQDIFF).min() / energy)
+    """|a - b|^2 / (|a|^2 + |b|^2) at the best small shift: 0 for a still or panning camera, near 1 across a cut.
+
+    It is the median over tiles, since a cut changes the whole picture and a quick subject only its part.
+    """
+    a = one[_SHIFT:-_SHIFT, _SHIFT:-_SHIFT]
+    x, y = cv2.minMaxLoc(cv2.matchTemplate(other, a, cv2.TM_SQDIFF))[2]
+    b = other[y : y + len(a), x : x + len(a)]
+    apart, energy = (
+        cv2.resize(squares, (_TILES, _TILES), interpolation=cv2.INTER_AREA) for squares in ((a - b) ** 2, a**2 + b**2)
+    )
+    return float(np.median(apart / (energy + _FAINT**2)))

@@ -155,6 +155,12 @@ def test_a_stray_or_broken_picture_is_named(tmp_path):
         decode(video, DecodeSettings())
 
 
+def with_subject(ground, flipped):
+    stripes = np.indices((36, 44))[int(flipped)] // 6 % 2 * 255
+    ground[30:66, 42:86] = stripes[..., None]
+    return ground
+
+
 def test_a_cut_is_reported_with_the_trim_that_removes_it(tmp_path):
     video = write(tmp_path / "a.mp4", pan(0, 11) + pan(1, 20) + pan(2, 6, speed=3))
     (note,) = decode(video, DecodeSettings(start=0.1)).notes
@@ -171,8 +177,9 @@ def test_a_cut_is_reported_with_the_trim_that_removes_it(tmp_path):
         [picture for picture in pan(0, 8, speed=40) for _ in range(6)],
         [*pan(0, 6), np.full((96, 128, 3), 255, np.uint8), *pan(0, 12)[7:]],
         [(picture * frame / 11).astype(np.uint8) for frame, picture in enumerate(np.array(pan(0, 12), int))],
+        [with_subject(pan(0, 1)[0] // 4, frame > 6) for frame in range(12)],
     ],
-    ids=["whip", "repeated frames", "flash", "fade"],
+    ids=["whip", "repeated frames", "flash", "fade", "a quick subject"],
 )
 def test_other_changes_are_no_cuts(tmp_path, pictures):
     assert decode(write(tmp_path / "a.mp4", pictures), DecodeSettings()).notes == ()
