@@ -60,9 +60,13 @@ def _change(one: np.ndarray, other: np.ndarray) -> float:
 
     It is the median over tiles, since a cut changes the whole picture and a quick subject only its part.
     """
-    a = one[_SHIFT:-_SHIFT, _SHIFT:-_SHIFT]
-    x, y = cv2.minMaxLoc(cv2.matchTemplate(other, a, cv2.TM_SQDIFF))[2]
-    b = other[y : y + len(a), x : x + len(a)]
+    inner = one[_SHIFT:-_SHIFT, _SHIFT:-_SHIFT]
+    best, side = cv2.minMaxLoc(cv2.matchTemplate(other, inner, cv2.TM_SQDIFF))[2], len(inner)
+    # The best shift may be the subject's, so none at all is tried too.
+    return min(_median_change(inner, other[y : y + side, x : x + side]) for x, y in (best, (_SHIFT, _SHIFT)))
+
+
+def _median_change(a: np.ndarray, b: np.ndarray) -> float:
     apart, energy = (
         cv2.resize(squares, (_TILES, _TILES), interpolation=cv2.INTER_AREA) for squares in ((a - b) ** 2, a**2 + b**2)
     )

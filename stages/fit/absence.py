@@ -19,7 +19,7 @@ SLIVER, SECONDS_AROUND = 0.5, 1.0
 def shown_frames(masks: Masks, seconds: Float[np.ndarray, "frame"]) -> Bool[np.ndarray, "frame"]:
     area, around = areas(masks.subject), 2 * round(SECONDS_AROUND / np.median(np.diff(seconds))) + 1
     at_edge = np.array([mask[[0, -1]].any() or mask[:, [0, -1]].any() for mask in masks.subject])
-    leaving = at_edge | maximum_filter1d(area == 0, around)
+    leaving = at_edge | (maximum_filter1d(area == 0, around) > 0)
     return area > leaving * SLIVER * maximum_filter1d(area, around)
 
 

@@ -52,7 +52,7 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         poses = on_the_spot(body, poses, seconds)
     if settings.loop:
         poses = joined(poses, seconds)
-    free = ~corrections.locked.any(0) if corrections else np.ones(len(body.names), bool)
+    free = corrections.locked.sum(0) == 0 if corrections else np.ones(len(body.names), bool)
     clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw[kept], free, settings.loop)
     R_world_fit = nearest_rotation(character.T_world_body[:3, :3]) @ turn
     R_camera_world = fit.T_camera_world[kept, :3, :3] @ R_world_fit.T

@@ -2,7 +2,6 @@
 
 import numpy as np
 from jaxtyping import Bool, Float
-from scipy.ndimage import find_objects, label
 
 from ...schemas.body import Body, Poses
 from .contacts import belt, leg_length, measure_feet
@@ -24,10 +23,11 @@ def with_scuffs(
     feet, length = measure_feet(body, poses), leg_length(body)
     paces = [np.linalg.norm(np.diff(path[:, ::2], axis=0), axis=1) for path in (belt(body, poses, seconds), poses.root)]
     bearing = (feet.heights < feet.heights.min(1, keepdims=True) + NEAR * length) & (feet.heights < TOUCH * length)
-    held, borne = ((down[1:] & down[:-1]).any(1) for down in (standing, bearing))
+    held, borne = ((down[1:] & down[:-1]).sum(1) > 0 for down in (standing, bearing))
     standing, slides = standing.copy(), np.linalg.norm(feet.steps, axis=-1) / length
     for leg in range(standing.shape[1]):
-        for (touch,) in find_objects(label(bearing[1:, leg] & bearing[:-1, leg])[0]):
+        edges = np.flatnonzero(np.diff(bearing[1:, leg] & bearing[:-1, leg], prepend=False, append=False))
+        for touch in map(slice, edges[::2], edges[1::2]):
             near = borne & (np.abs(seconds[1:] - seconds[touch].mean()) < SECONDS_AROUND)
             is_treadmill = paces[0][near].sum() > 2 * paces[1][near].sum()
             if held[touch].mean() <= 0.5 and held[near].sum() < 0.5 * near.sum() and not is_treadmill:

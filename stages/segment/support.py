@@ -47,4 +47,4 @@ def own_area(picture: np.ndarray, mask: Mask, sightings: list[tuple[np.ndarray, 
     scenery = np.zeros_like(mask)
     for other, its_mask in sightings:
         scenery |= ~its_mask & (cv2.blur(cv2.absdiff(picture, other).max(axis=2), (5, 5)) < _UNCHANGED)
-    return np.count_nonzero(mask) - 3 * np.count_nonzero(mask & scenery)
+    return int(mask.sum() - 3 * (mask & scenery).sum())

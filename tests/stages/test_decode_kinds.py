@@ -156,8 +156,8 @@ def test_a_stray_or_broken_picture_is_named(tmp_path):
 
 
 def with_subject(ground, flipped):
-    stripes = np.indices((36, 44))[int(flipped)] // 6 % 2 * 255
-    ground[30:66, 42:86] = stripes[..., None]
+    stripes = np.indices((24, 30))[int(flipped)] // 6 % 2 * 255
+    ground[24:48, 34:64] = stripes[..., None]
     return ground
 
 

@@ -103,4 +103,5 @@ def _play_round(panel: Panel, weights: np.ndarray, number: int, seed: int, joint
 
 
 def _cost(panel: Panel, joint: Joint) -> float:
-    return costs(panel.setup, joint.attempt) @ RANKING + sum(mount.turn**2 @ TURN_PRECISION for mount in joint.mounts)
+    turned = sum(mount.turn**2 @ TURN_PRECISION for mount in joint.mounts)
+    return float(costs(panel.setup, joint.attempt) @ RANKING + turned)
