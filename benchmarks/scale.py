@@ -5,7 +5,6 @@
 Run it on an idle machine, after one `rotorig demo`. The long film takes a few minutes to make, the first time.
 """
 
-import re
 import tempfile
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from rotorig.formats.gltf import read_rig
 from rotorig.formats.gltf.accessors import read_floats, read_integers
 from rotorig.formats.gltf.building import append_indices, append_influences, append_vertex_data
 from rotorig.formats.gltf.document import Document
+from rotorig.storage import Workspace
 
 CASES = Path(__file__).parent / "cases" / "long.json"
 VERTICES = 250_000
@@ -50,8 +50,8 @@ def enlarge(video: Path, large: Path) -> None:
         target.mux(stream.encode())
 
 
-def row(name: str, cost: Cost, usual: Cost, figures: dict[str, float]) -> None:
-    steps = dict(re.findall(r"^(\w+) +([\d.]+) s$", cost.printed, re.MULTILINE))
+def row(name: str, cost: Cost, folder: Path, usual: Cost, figures: dict[str, float]) -> None:
+    steps = {step.name: f"{step.seconds:.1f}" for step in Workspace(folder / "workspace").run("result").stages}
     ratios = f"{cost.seconds / usual.seconds:.2f} | {cost.megabytes / usual.megabytes:.2f}"
     scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "path", "jerk"))
     print(f"| {name} | {cost} | {ratios} | {steps['decode']} | {steps['fit']} | {scores} |", flush=True)
@@ -68,14 +68,15 @@ def main() -> None:
             return rotorig_run(*files, folder / name, "--masks", film / "masks")
 
         usual = run("48", short)
-        row("48 frames", usual, usual, judge.score(short, folder / "48" / "result.glb"))
-        row("480 frames", run("480", long), usual, judge.score(long, folder / "480" / "result.glb"))
+        row("48 frames", usual, folder / "48", usual, judge.score(short, folder / "48" / "result.glb"))
+        row("480 frames", run("480", long), folder / "480", usual, judge.score(long, folder / "480" / "result.glb"))
         enlarge(short / "video.mp4", large := folder / "large.mp4")
-        row("3840 x 2880", run("4K", short, video=large), usual, judge.score(short, folder / "4K" / "result.glb"))
+        cost = run("4K", short, video=large)
+        row("3840 x 2880", cost, folder / "4K", usual, judge.score(short, folder / "4K" / "result.glb"))
         (dense := folder / "dense.glb").write_bytes((short / "rig.glb").read_bytes())
         while (count := len(read_rig(dense).skin.positions)) < VERTICES:
             dense.write_bytes(denser(dense.read_bytes()))
-        row(f"{count:,} vertices", run("dense", short, rig=dense), usual, {})
+        row(f"{count:,} vertices", run("dense", short, rig=dense), folder / "dense", usual, {})
 
 
 if __name__ == "__main__":
