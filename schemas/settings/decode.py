@@ -16,8 +16,8 @@ class DecodeSettings(Section):
     """The frames a second of a folder of pictures. A video file has its own times."""
     max_side: int = Field(default=960, ge=64, le=4096)
     """Frames are scaled down until their longer side is at most this many pixels."""
-    max_frames: int = Field(default=54_000, ge=3)
-    """A video that is longer after trimming is refused. This is half an hour at 30 frames a second."""
+    max_frames: int = Field(default=18_000, ge=3)
+    """A video that is longer after trimming is refused. This is ten minutes at 30 frames a second."""
 
     @model_validator(mode="after")
     def _ends_after_start(self) -> Self:
