@@ -17,7 +17,7 @@ from .assessment import confidence, read_signs
 from .doubts import doubts
 from .kernels.data import HEADING
 from .overlay import overlay
-from .search.plan import search, swapped
+from .search.plan import best_attempt, swapped
 from .search.setup import Attempt, Setup
 from .search.starts import nearest_render
 from .travel import on_the_floor
@@ -45,7 +45,7 @@ def fit(
 
 def start(setup: Setup, settings: FitSettings) -> Attempt:
     if settings.search.enabled:
-        return search(setup, settings.seed)
+        return best_attempt(setup, settings.seed)
     return setup.attempt(nearest_render(setup.problem, setup.matcher))
 
 

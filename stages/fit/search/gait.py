@@ -1,14 +1,16 @@
 """Over a stride, neither leg of a pair stays ahead of the other, or stays in the air."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
+from scipy.signal import find_peaks
 
-from ....schemas.body import Body
+from ....schemas.body import Body, Poses
 from ..kernels.data import Model, Placed
 
-STRIDE, STEP_HEIGHT = 2.8, 0.25
+STRIDE, STEP_HEIGHT, SHORTEST_STEP = 2.8, 0.25, 0.35
 """In leg lengths."""
 HELD_UP = 0.03
 """The share of the gait's weight that a frame pays for a leg held up, as one that is missing from the mask would be."""
@@ -58,3 +60,13 @@ def favouritism(rises: Float[np.ndarray, "trial"], moves: Float[np.ndarray, "tri
     evidence, favour = np.linalg.solve(design.T @ design + ridge, design.T @ rises)
     # Where the evidence wins anyway, there is nothing to make up for.
     return float(favour) if abs(favour) > 0.7 * evidence else 0.0
+
+
+def bounces(body: Body, turns: Float[np.ndarray, "frame bone 3"], travelling: Float[np.ndarray, "frame"]) -> int:
+    """How often a travelling biped's feet close up and part again with the same one ahead, where a step would cross."""
+    if len(body.legs) != 2:
+        return 0
+    soles, first = body.sole_points(Poses(turns, np.zeros((len(turns), 3))))[..., 2], body.sole_limb == body.legs[0]
+    ahead = (soles[:, first].mean(1) - soles[:, ~first].mean(1)) / body.joints[body.limb_roots[body.legs], 1].mean()
+    steps = find_peaks(np.pad(np.abs(ahead), 1), prominence=SHORTEST_STEP)[0] - 1
+    return sum(ahead[a] * ahead[b] > 0 and travelling[a:b].mean() > 0.5 for a, b in pairwise(steps))

@@ -10,7 +10,9 @@ from ....kinematics.rotations import unit
 from ....schemas.progress import track
 from ..kernels.data import HEADING
 from ..threads import side_by_side
+from .build import STIFFNESS
 from .cameras import camera_direction, facing_cost, first_guesses
+from .gait import bounces
 from .model import bone_dofs, rotvecs, searched_parts
 from .setup import Attempt, Setup
 from .starts import facing_the_travel
@@ -25,7 +27,21 @@ MARGINS = (20, 12, 8, 10)
 """How far behind the best an attempt may be, and go on, before each round."""
 
 
-def search(setup: Setup, seed: int) -> Attempt:
+def best_attempt(setup: Setup, seed: int) -> Attempt:
+    """Legs that bounce are the search's usual mishap. A real skip or limp comes out the same the second time."""
+    first = _knockout(setup, seed)
+    if not setup.settings.sweeps or not (bounced := _bounces(setup, first)):
+        return first
+    second = _knockout(setup, seed + 1)
+    as_good = costs(setup, second) @ RANKING < costs(setup, first) @ RANKING + MARGINS[-1]
+    return second if as_good and _bounces(setup, second) < bounced else first
+
+
+def _bounces(setup: Setup, attempt: Attempt) -> int:
+    return bounces(setup.body, rotvecs(attempt.poses), setup.course(attempt.poses).travelling(attempt.poses))
+
+
+def _knockout(setup: Setup, seed: int) -> Attempt:
     settings, attempts = setup.settings, _first_attempts(setup, seed)
     for number in track(range(settings.rounds), "Telling the limbs apart"):
         attempts = leaders(setup, attempts, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
@@ -42,7 +58,7 @@ def _first_attempts(setup: Setup, seed: int) -> list[Attempt]:
     misfit = min(costs(setup, attempt)[0] for attempt in attempts)
     if misfit > FAIR_MISFIT:
         # A subject that the rig fits badly must be built very differently.
-        setup.build.stiffness *= (FAIR_MISFIT / misfit) ** 3
+        setup.build.stiffness = STIFFNESS * (FAIR_MISFIT / misfit) ** 3
     if misfit > POOR_MISFIT and setup.settings.course:
         starts = facing_the_travel(setup, guesses[0])
         attempts += side_by_side(
