@@ -62,11 +62,12 @@ def favouritism(rises: Float[np.ndarray, "trial"], moves: Float[np.ndarray, "tri
     return float(favour) if abs(favour) > 0.7 * evidence else 0.0
 
 
-def bounces(body: Body, turns: Float[np.ndarray, "frame bone 3"], travelling: Float[np.ndarray, "frame"]) -> int:
-    """How often a travelling biped's feet close up and part again with the same one ahead, where a step would cross."""
+def bounces(body: Body, turns: Float[np.ndarray, "frame bone 3"], travelling: Float[np.ndarray, "frame"]) -> list[int]:
+    """The frames at which a travelling biped's feet close up and part again with the same one ahead instead of crossing."""
     if len(body.legs) != 2:
-        return 0
+        return []
     soles, first = body.sole_points(Poses(turns, np.zeros((len(turns), 3))))[..., 2], body.sole_limb == body.legs[0]
     ahead = (soles[:, first].mean(1) - soles[:, ~first].mean(1)) / body.joints[body.limb_roots[body.legs], 1].mean()
     steps = find_peaks(np.pad(np.abs(ahead), 1), prominence=SHORTEST_STEP)[0] - 1
-    return sum(ahead[a] * ahead[b] > 0 and travelling[a:b].mean() > 0.5 for a, b in pairwise(steps))
+    twice = [(a, b) for a, b in pairwise(steps) if ahead[a] * ahead[b] > 0 and travelling[a:b].mean() > 0.5]
+    return [int(a + np.abs(ahead[a:b]).argmin()) for a, b in twice]

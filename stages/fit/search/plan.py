@@ -28,20 +28,6 @@ MARGINS = (20, 12, 8, 10)
 
 
 def best_attempt(setup: Setup, seed: int) -> Attempt:
-    """Legs that bounce are the search's usual mishap. A real skip or limp comes out the same the second time."""
-    first = _knockout(setup, seed)
-    if not setup.settings.sweeps or not (bounced := _bounces(setup, first)):
-        return first
-    second = _knockout(setup, seed + 1)
-    as_good = costs(setup, second) @ RANKING < costs(setup, first) @ RANKING + MARGINS[-1]
-    return second if as_good and _bounces(setup, second) < bounced else first
-
-
-def _bounces(setup: Setup, attempt: Attempt) -> int:
-    return bounces(setup.body, rotvecs(attempt.poses), setup.course(attempt.poses).travelling(attempt.poses))
-
-
-def _knockout(setup: Setup, seed: int) -> Attempt:
     settings, attempts = setup.settings, _first_attempts(setup, seed)
     for number in track(range(settings.rounds), "Telling the limbs apart"):
         attempts = leaders(setup, attempts, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
@@ -49,7 +35,19 @@ def _knockout(setup: Setup, seed: int) -> Attempt:
             rival = polish(setup, turned_inside_out(setup, attempts[0]), 2)
             attempts = leaders(setup, [*attempts, rival], 3, 2 * MARGINS[0])
         attempts = side_by_side(partial(_play_round, setup, number, seed), attempts)
-    return polish(setup, leaders(setup, attempts, 1, 0)[0], 1)
+    best = polish(setup, leaders(setup, attempts, 1, 0)[0], 1)
+    return crossed(setup, best) if settings.sweeps and settings.gait else best
+
+
+def crossed(setup: Setup, attempt: Attempt) -> Attempt:
+    """Makes a walker's legs cross where they bounce, unless the footage clearly shows a skip or a limp."""
+    body, poses = setup.body, attempt.poses
+    if not (frames := bounces(body, rotvecs(poses), setup.course(poses).travelling(poses))):
+        return attempt
+    odd, legs = np.searchsorted(frames, np.arange(len(poses)), "right") % 2 == 1, np.isin(body.limb, body.legs)
+    rivals = side_by_side(lambda when: polish(setup, swapped(setup, attempt, np.outer(when, legs)), 2), [odd, ~odd])
+    totals = [costs(setup, rival) @ RANKING for rival in rivals]
+    return rivals[int(np.argmin(totals))] if min(totals) < costs(setup, attempt) @ RANKING + MARGINS[-1] else attempt
 
 
 def _first_attempts(setup: Setup, seed: int) -> list[Attempt]:
@@ -109,7 +107,7 @@ def turned_inside_out(setup: Setup, attempt: Attempt) -> Attempt:
 
 
 def swapped(setup: Setup, attempt: Attempt, bones: Bool[np.ndarray, "frame bone"]) -> Attempt:
-    """With left and right exchanged where the user says so, and fitted again without the cues that misled it."""
+    """With left and right exchanged in those frames and bones, and fitted again without the cues that misled it."""
     poses, problem = attempt.poses.copy(), attempt.problem
     rotvecs(poses)[bones] = setup.body.mirrored(rotvecs(poses))[bones]
     loose = problem._replace(weights=problem.weights._replace(flow=0.0, strangeness=0.0))

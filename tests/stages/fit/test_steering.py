@@ -96,5 +96,6 @@ def test_legs_that_bounce_are_counted_only_for_a_travelling_biped(scene):
     swing, turns = 0.5 * np.sin(np.linspace(0, 4 * np.pi, 48)), np.zeros((2, 48, len(body.names), 3))
     for walk, angles in zip(turns, (swing, np.r_[np.abs(swing[:24]), swing[24:]]), strict=True):
         walk[:, body.limb_roots[biped.legs], 0] = np.outer(angles, [1, -1])
-    assert [bounces(biped, walk, np.ones(48)) for walk in turns] == [0, 2]
-    assert bounces(biped, turns[1], np.zeros(48)) == bounces(body, turns[1], np.ones(48)) == 0
+    assert bounces(biped, turns[0], np.ones(48)) == []
+    assert bounces(biped, turns[1], np.ones(48)) == pytest.approx([12, 23.5], abs=1)
+    assert bounces(biped, turns[1], np.zeros(48)) == bounces(body, turns[1], np.ones(48)) == []
