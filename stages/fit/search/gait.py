@@ -63,7 +63,7 @@ def favouritism(rises: Float[np.ndarray, "trial"], moves: Float[np.ndarray, "tri
 
 
 def bounces(body: Body, turns: Float[np.ndarray, "frame bone 3"], travelling: Float[np.ndarray, "frame"]) -> list[int]:
-    """The frames at which a travelling biped's feet close up and part again with the same one ahead instead of crossing."""
+    """The frames at which a travelling biped's feet close up, and part again with the same one ahead."""
     if len(body.legs) != 2:
         return []
     soles, first = body.sole_points(Poses(turns, np.zeros((len(turns), 3))))[..., 2], body.sole_limb == body.legs[0]
