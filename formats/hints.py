@@ -1,28 +1,22 @@
 """Reads a hints file: a user's corrections, in TOML."""
 
 import difflib
-import tomllib
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from ..schemas.errors import InputError
 from ..schemas.hints import Contact, Hints, Lock, Pin, Swap
+from ..schemas.settings.overrides import read_toml
 
 _TABLES = {"pin": Pin, "swap": Swap, "lock": Lock, "contact": Contact}
 
 
 def read_hints(path: Path) -> Hints:
+    tables = read_toml(path)
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         # [pin] for a single one means what [[pin]] does.
         return Hints.model_validate({name: [one] if isinstance(one, dict) else one for name, one in tables.items()})
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from error
     except ValidationError as error:
         raise InputError(f"{path}: {_explain(error)}") from None
 

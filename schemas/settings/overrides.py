@@ -34,7 +34,7 @@ def load_settings(
         undone = {key: reduce(getattr, key.split("."), defaults) for key in keys}
         layers += [(f"preset {preset}", undone), (f"preset {preset}", PRESETS[preset])]
     if file is not None:
-        layers.append((str(file), _read_toml(Path(file))))
+        layers.append((str(file), read_toml(Path(file))))
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals:
@@ -67,7 +67,7 @@ def override(defaults: Tree, layers: Iterable[tuple[str, Mapping[str, Any]]]) ->
         raise InputError(_explain_invalid(error, origins, values)) from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:

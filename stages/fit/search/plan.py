@@ -10,7 +10,6 @@ from ....kinematics.rotations import unit
 from ....schemas.progress import track
 from ..kernels.data import HEADING
 from ..threads import side_by_side
-from .build import STIFFNESS
 from .cameras import camera_direction, facing_cost, first_guesses
 from .gait import bounces
 from .model import bone_dofs, rotvecs, searched_parts
@@ -56,7 +55,7 @@ def _first_attempts(setup: Setup, seed: int) -> list[Attempt]:
     misfit = min(costs(setup, attempt)[0] for attempt in attempts)
     if misfit > FAIR_MISFIT:
         # A subject that the rig fits badly must be built very differently.
-        setup.build.stiffness = STIFFNESS * (FAIR_MISFIT / misfit) ** 3
+        setup.build.stiffness *= (FAIR_MISFIT / misfit) ** 3
     if misfit > POOR_MISFIT and setup.settings.course:
         starts = facing_the_travel(setup, guesses[0])
         attempts += side_by_side(
