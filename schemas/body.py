@@ -15,6 +15,10 @@ TRUNK = 0
 """The limb number of every bone on the plane of symmetry."""
 
 
+def stands_upright(points: Float[np.ndarray, "point xyz"]) -> bool:
+    return bool(np.ptp(points[:, 1]) > 1.6 * np.ptp(points[:, 2]))
+
+
 @dataclass(frozen=True)
 class Surface:
     """Points spread evenly over the visible skin."""
@@ -83,6 +87,10 @@ class Body:
     def legs(self) -> Int[np.ndarray, "leg"]:
         """The limbs that stand on the floor."""
         return np.unique(self.sole_limb)
+
+    @cached_property
+    def is_upright(self) -> bool:
+        return stands_upright(self.surface.points)
 
     def mirrored(self, rotvecs: Float[np.ndarray, "*frame bone 3"]) -> Float[np.ndarray, "*frame bone 3"]:
         return rotvecs[..., self.mirror, :] * MIRROR_ROTVEC

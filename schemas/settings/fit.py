@@ -22,6 +22,10 @@ class SearchSettings(Section):
     """Of sweeping and refitting."""
     sweeps: bool = True
     """Whether each pair of limbs is swept through time for which is which."""
+    crossings: bool = True
+    """Whether the whole body is then refitted to both answers wherever two limbs may have crossed."""
+    supple_rounds: int = Field(default=2, ge=0, le=50)
+    """Last rounds, in which the trunk is swept with the arms, and both may go further."""
     restarts: int = Field(default=6, ge=0, le=200)
     """Random poses that a sweep tries in each frame."""
     tolerance: float = Field(default=0.025, gt=0)
@@ -40,6 +44,8 @@ class SearchSettings(Section):
     """The weight of the 2D-3D matches."""
     features: float = Field(default=60, ge=0)
     """The weight of image features being like those of the point in front."""
+    colours: float = Field(default=150, ge=0)
+    """The weight of each point of the skin keeping one colour through the clip."""
     flow: float = Field(default=40, ge=0)
     """The weight of visible points following the optical flow."""
     posture: float = Field(default=0.35, gt=0)
@@ -80,7 +86,7 @@ class LossWeights(Section):
 
 
 class FitSettings(Section):
-    iterations: int = Field(default=120, ge=0, le=100_000)
+    iterations: int = Field(default=40, ge=0, le=100_000)
     """Steps of the descent, which renders Gaussians and compares them with the footage."""
     batch: int = Field(default=8, ge=1, le=1024)
     """Frames rendered in each step."""

@@ -17,7 +17,8 @@ from .assessment import confidence, read_signs
 from .doubts import doubts
 from .kernels.data import HEADING
 from .overlay import overlay
-from .search.plan import best_attempt, swapped
+from .search.moves import swapped
+from .search.plan import best_attempt
 from .search.setup import Attempt, Setup
 from .search.starts import nearest_render
 from .travel import on_the_floor

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...kinematics.rotations import nearest_rotation
 from ...kinematics.skeleton import descendants
-from ...schemas.body import Body
+from ...schemas.body import Body, stands_upright
 from ...schemas.character import Character
 from ...schemas.rig import Rig
 from ...schemas.settings.ingest import IngestSettings
@@ -17,7 +17,7 @@ from .limbs import bone_tips, consistent_mirror, number_limbs, sole_vertices
 from .neutral import arms_down, symmetric_pose
 from .samples import sample_skin, vertex_node_weights
 from .surface import even_surface, strongest
-from .symmetry import is_upright, mirror_bones
+from .symmetry import mirror_bones
 
 MAX_ANALYSED_FACES = 60_000
 """A skin with more is analysed by way of its light one."""
@@ -61,7 +61,7 @@ def _character(rig: Rig, settings: IngestSettings) -> Character:
         rest, symmetric_pose(bones.parents, mirror, rest[bones.node, :3, 3], symmetric[bones.node, :3, 3], turns)
     )
     joints, tips, points = measure(neutral)
-    if is_upright(points):
+    if stands_upright(points):
         neutral = moved(neutral, arms_down(bones.parents, limb, joints, tips))
     vertex_weights = vertex_node_weights(rig) @ node_to_bone
     carried = vertex_weights.sum(1) > 0.5

@@ -3,7 +3,8 @@
 import numpy as np
 from jaxtyping import Float, Int
 
-from .symmetry import is_upright, on_paired_part
+from ...schemas.body import stands_upright
+from .symmetry import on_paired_part
 
 STRONG, OVERWHELMING = 0.75, 2
 
@@ -19,7 +20,7 @@ def faces_backwards(
     """Whether the front is at -z. glTF asks for +z, so `by_convention` only strong evidence overrules that."""
     if not np.ptp(points[:, 1:], axis=0).all():
         return False
-    if is_upright(points):
+    if stands_upright(points):
         signs = [_toes_of_upright(points)]
     else:
         size, middle = np.ptp(points, axis=0).max(), points.mean(0)

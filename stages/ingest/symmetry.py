@@ -63,10 +63,6 @@ def on_paired_part(points: Float[np.ndarray, "point 3"], node: np.ndarray) -> Bo
     return ((aside > 0.015) & (gap < np.minimum(aside, 0.06)))[part]
 
 
-def is_upright(points: Float[np.ndarray, "point 3"]) -> bool:
-    return bool(np.ptp(points[:, 1]) > 1.6 * np.ptp(points[:, 2]))
-
-
 def mirror_bones(joints: Float[np.ndarray, "bone 3"], centres: Float[np.ndarray, "bone 3"]) -> Int[np.ndarray, "bone"]:
     """Pairs bones whose joints and skins reflect each other in x = 0; every other bone is its own image."""
     apart = sum(np.linalg.norm(at[:, None] - at * MIRROR_POINT, axis=-1) for at in (joints, centres))

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from ...kinematics.differences import difference, solve
 from ...kinematics.ik import reach
 from ...schemas.body import Body, Poses
-from .contacts import find_contacts, is_aloft, leg_length, measure_feet, overstep
+from .contacts import Feet, find_contacts, is_aloft, leg_length, measure_feet, overstep
 from .scuffs import with_scuffs
 
 HOLD, EASE = 300.0, 3.0
@@ -16,6 +16,8 @@ HOLD, EASE = 300.0, 3.0
 FREEDOM = np.array([40.0, 20.0, 20.0])
 """Radians of turn that are worth a body size of miss. With more, a straight knee snaps to and fro."""
 ROUNDS = 2
+CLEARANCE, MOST_CLEARANCE = 0.6, 0.08
+"""A swinging foot keeps above the floor by this share of its step in a 24th of a second, up to so many leg lengths."""
 
 
 def plant(
@@ -41,11 +43,14 @@ def _hold_feet(body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.
     step, bend = difference(count), difference(count, 2)
     calm = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
     shifts = np.zeros((count, len(body.legs), 3))
+    above = feet.heights - ~standing * np.minimum(
+        CLEARANCE * _swing(feet, poses, rate), MOST_CLEARANCE * leg_length(body)
+    )
     for leg, down in enumerate(standing.T):
         held = step.T @ sparse.diags_array(HOLD * rate**2 * (down[1:] & down[:-1]))
         shifts[:, leg, ::2] = solve(calm + held @ step, -held @ feet.steps[:, leg])
-        grounded = 0.2 * HOLD * (down | (feet.heights[:, leg] < 0))
-        shifts[:, leg, 1] = solve(calm + sparse.diags_array(grounded), -grounded * feet.heights[:, leg])
+        grounded = 0.2 * HOLD * (down | (above[:, leg] < 0))
+        shifts[:, leg, 1] = solve(calm + sparse.diags_array(grounded), -grounded * above[:, leg])
 
     # What all the standing feet need, the body gives: a straight leg cannot reach further down.
     carried = (shifts * standing[..., None]).sum(1) / np.maximum(standing.sum(1, keepdims=True), 1)
@@ -56,3 +61,10 @@ def _hold_feet(body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.
         (shifts - carried[:, None])[:, of_leg], in_leg[:, None] * FREEDOM,
     )  # fmt: skip
     return Poses(rotvecs, poses.root + carried)
+
+
+def _swing(feet: Feet, poses: Poses, rate: float) -> Float[np.ndarray, "frame leg"]:
+    """How far each foot swings in a 24th of a second. On a treadmill none does: what slides there bears the body."""
+    pace = np.linalg.norm(gaussian_filter1d(np.diff(poses.root[:, ::2], axis=0), 6 * rate, axis=0), axis=1)
+    steps = np.pad(np.minimum(np.linalg.norm(feet.steps, axis=-1), 3 * pace[:, None]), ((1, 1), (0, 0)), "edge")
+    return rate * np.minimum(steps[1:], steps[:-1])

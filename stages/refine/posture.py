@@ -11,8 +11,8 @@ from .contacts import is_aloft, leg_length, measure_feet
 
 STRIDE_SECONDS, LONGEST_LEAP_SECONDS = 1.0, 1.2
 SWAY = 0.04
-TRUNK_BUILD, LIMB_BUILD = 0.3, 0.04
-"""The radians of constant bend in a bone that a difference of build can account for."""
+TRUNK_BUILD, UPRIGHT_BUILD, LIMB_BUILD = 0.3, 0.07, 0.04
+"""The radians of constant bend in a bone that a difference of build can account for. A runner's lean is acting."""
 
 
 def without_build(body: Body, poses: Poses, share: float) -> Poses:
@@ -24,7 +24,7 @@ def without_build(body: Body, poses: Poses, share: float) -> Poses:
     least, most = np.quantile(rotvecs[:, 1:], [0.05, 0.95], axis=0)
     usual[1:] = usual[1:].clip(np.minimum(most, 0) - SWAY, np.maximum(least, 0) + SWAY)
     usual[1:] = (usual + body.mirrored(usual))[1:] / 2
-    limit = np.where(body.limb == TRUNK, TRUNK_BUILD, LIMB_BUILD)[:, None]
+    limit = np.where(body.limb == TRUNK, UPRIGHT_BUILD if body.is_upright else TRUNK_BUILD, LIMB_BUILD)[:, None]
     build = share * usual / np.sqrt(1 + (usual / limit) ** 2)
     # Nobody leans sideways all the time: that is the camera's tilt, misjudged.
     build[0, 1:] = 0, usual[0, 2] * (share > 0) * (abs(usual[0, 2]) < TRUNK_BUILD)

@@ -14,6 +14,8 @@ CELL = 8
 """The side in pixels of a cell of the grid in which the nearest point is looked up."""
 FINE_STEP = 1 / 128
 """Of a pixel."""
+COLOUR_STEP = 1 / 6
+"""Of the difference in colour that a point may show from frame to frame."""
 SHOWN = 0.22
 """A body's outline usually holds this share of its surface."""
 
@@ -64,6 +66,8 @@ class Evidence(NamedTuple):
     flow: Float[np.ndarray, "frame way sample 4"]
     """The step to the next or the last frame's crop, its weight, and the square of its expected error."""
     patches: Int[np.ndarray, "frame sample"]
+    colours: Int[np.ndarray, "frame row column 3"]
+    """The crops at half their size, in COLOUR_STEPs."""
 
 
 class Sights(NamedTuple):
@@ -111,6 +115,7 @@ class Weights(NamedTuple):
     matches: float
     flow: float
     features: float
+    colours: float
     floor: float
     collision: float
     limits: float

@@ -15,7 +15,9 @@ FLOW_ERROR, FLOW_ERROR_SHARE = 0.01, 0.15
 """The flow's expected error: of the subject's size, and of its own length."""
 
 
-def gather(outlines: Outlines, found: Correspondence, crops: Crops, lens: Lens, distance: float) -> Evidence:
+def gather(
+    outlines: Outlines, colours: np.ndarray, found: Correspondence, crops: Crops, lens: Lens, distance: float
+) -> Evidence:
     tracks, patches, count, size = found.subject, _sample_patches(found), len(crops.zoom), outlines.unit[0]
     at = crops.to_crop(tracks.pixels)
     weights = tracks.valid / np.maximum(tracks.valid.sum(1, keepdims=True), 1)
@@ -35,7 +37,7 @@ def gather(outlines: Outlines, found: Correspondence, crops: Crops, lens: Lens, 
             trust = telling / np.sqrt(telling.sum()) * tracks.trust[frame, way]
             flow[frame, way] = np.column_stack([end - at[frame], trust, expected])
     steady, outlines = np.ascontiguousarray(lens.R_camera_steady), outlines._replace(patches=piece_patches)
-    return Evidence(steady, distance, outlines, np.dstack([at, weights]), sample_at, flow, patches)
+    return Evidence(steady, distance, outlines, np.dstack([at, weights]), sample_at, flow, patches, colours)
 
 
 def _sample_patches(found: Correspondence) -> Int[np.ndarray, "frame sample"]:

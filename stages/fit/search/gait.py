@@ -1,17 +1,15 @@
 """Over a stride, neither leg of a pair stays ahead of the other, or stays in the air."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from scipy.signal import find_peaks
 
-from ....schemas.body import Body, Poses
+from ....schemas.body import Body
 from ..kernels.data import Model, Placed
 
-STRIDE, STEP_HEIGHT, SHORTEST_STEP = 2.8, 0.25, 0.35
-"""In leg lengths."""
+STRIDE, STEP_HEIGHT, SWING = 2.8, 0.25, 0.45
+"""Of a walk, in leg lengths. The swing is the root mean square of how far one leg is ahead."""
 HELD_UP = 0.03
 """The share of the gait's weight that a frame pays for a leg held up, as one that is missing from the mask would be."""
 
@@ -28,10 +26,15 @@ class LegPair:
         _, up, ahead = self.shares @ placed.seen.points[self.points] @ placed.matrices[0, :, :3]
         return float(ahead), max(abs(float(up)) - STEP_HEIGHT, 0)
 
+    def striding(self, ahead: Float[np.ndarray, "frame"]) -> "LegPair":
+        """Counted as so much longer that a sprint which swings them this far is a walk."""
+        scale = max(float(np.sqrt(np.mean(ahead**2))) / SWING, 1)
+        return replace(self, shares=self.shares / scale, length=self.length * scale)
+
 
 def leg_pair(body: Body, model: Model, bones: Bool[np.ndarray, "bone"], points: Int[np.ndarray, "marker"]) -> LegPair:
     limbs, shares, length = np.unique(body.limb[bones]), np.zeros(len(points)), 1.0
-    if len(limbs) == 2 and all(_hangs(body, limb) for limb in limbs):
+    if len(limbs) == 2 and all(hangs(body, limb) for limb in limbs):
         for sign, limb in zip((1, -1), limbs, strict=True):
             own = body.limb[model.bones[points, 0]] == limb
             reach = np.linalg.norm(model.points[points] - model.joints[body.limb_roots[limb]], axis=1) * own
@@ -40,7 +43,7 @@ def leg_pair(body: Body, model: Model, bones: Bool[np.ndarray, "bone"], points: 
     return LegPair(points, shares, length)
 
 
-def _hangs(body: Body, limb: int) -> bool:
+def hangs(body: Body, limb: int) -> bool:
     """Sprawled legs lift high, and never cross their twins."""
     if limb not in body.legs:
         return False
@@ -60,14 +63,3 @@ def favouritism(rises: Float[np.ndarray, "trial"], moves: Float[np.ndarray, "tri
     evidence, favour = np.linalg.solve(design.T @ design + ridge, design.T @ rises)
     # Where the evidence wins anyway, there is nothing to make up for.
     return float(favour) if abs(favour) > 0.7 * evidence else 0.0
-
-
-def bounces(body: Body, turns: Float[np.ndarray, "frame bone 3"], travelling: Float[np.ndarray, "frame"]) -> list[int]:
-    """The frames at which a travelling biped's feet close up, and part again with the same one ahead."""
-    if len(body.legs) != 2:
-        return []
-    soles, first = body.sole_points(Poses(turns, np.zeros((len(turns), 3))))[..., 2], body.sole_limb == body.legs[0]
-    ahead = (soles[:, first].mean(1) - soles[:, ~first].mean(1)) / body.joints[body.limb_roots[body.legs], 1].mean()
-    steps = find_peaks(np.pad(np.abs(ahead), 1), prominence=SHORTEST_STEP)[0] - 1
-    twice = [(a, b) for a, b in pairwise(steps) if ahead[a] * ahead[b] > 0 and travelling[a:b].mean() > 0.5]
-    return [int(a + np.abs(ahead[a:b]).argmin()) for a, b in twice]

@@ -100,3 +100,8 @@ def searched_parts(body: Body) -> list[Bool[np.ndarray, "bone"]]:
             parts.append(body.below[root])
     shares = [part[body.surface.bones[:, 0]].mean() for part in parts]
     return [parts[index] for index in np.argsort(shares)[::-1] if shares[index] > SMALLEST_PART]
+
+
+def arm_pairs(body: Body) -> list[Bool[np.ndarray, "bone"]]:
+    """The searched pairs that do not stand on the floor: arms, wings and large fins."""
+    return [part for part in searched_parts(body) if not np.isin(body.limb[part], [TRUNK, *body.legs]).any()]

@@ -26,6 +26,10 @@ SPRAWLED = np.array([0.45, 0.3, 0.15])
 SPRAWLED_KNEE = np.array([0.36, 0.12, 0.08])
 KNEE = np.array([0.7, 0.06, 0.06])
 ANKLE = np.array([0.45, 0.08, 0.08])
+# How many times as far a supple body goes.
+SUPPLE_ROOT, SUPPLE_SPINE, SUPPLE_SHOULDER, SUPPLE_ELBOW = np.array(
+    [[1, 2.5, 1], [1, 1, 1.5], [1.3] * 3, [1.5, 2.5, 2.5]]
+)
 # Of the change in a 24th of a second: as shares of the above, and for the pose's first numbers. The camera's stay put.
 VELOCITY, ACCELERATION = 0.5, 0.22
 ROOT_VELOCITY = np.array([1, 0.2, 1, 1e-4, 1e-4, 1e-4, 0.02])
@@ -43,20 +47,21 @@ class Habits:
     limits: Float[np.ndarray, "bone 4"]
 
 
-def habits(body: Body) -> Habits:
+def habits(body: Body, supple: bool) -> Habits:
     count, vectors = len(body.parents), body.tips - body.joints
     found = Habits(np.zeros((count, 3)), np.zeros((count, 3)), np.tile(LEFT, (count, 1)), np.zeros((count, 4)))
     carries_limbs = (body.below & (body.limb != TRUNK)).any(1)
     for bone in np.flatnonzero(body.limb == TRUNK):
-        spine = UPRIGHT_SPINE if abs(unit(vectors[bone])[1]) > 0.8 else SPINE
+        spine = UPRIGHT_SPINE * SUPPLE_SPINE**supple if abs(unit(vectors[bone])[1]) > 0.8 else SPINE
         spread = spine if carries_limbs[bone] else END if carries_limbs[0] else LIMBLESS
         found.spreads[bone] = spread * np.sqrt(np.clip(np.linalg.norm(vectors[bone]) / 0.1, 0.4, 1.5))
     for limb in range(1, len(body.limb_roots)):
-        _limb_habits(body, limb, found)
+        _limb_habits(body, limb, supple, found)
+    found.spreads[0] = ROOT * SUPPLE_ROOT ** (supple and body.is_upright)
     return found
 
 
-def _limb_habits(body: Body, limb: int, found: Habits) -> None:
+def _limb_habits(body: Body, limb: int, supple: bool, found: Habits) -> None:
     """A limb hangs and swings to and fro, or sprawls like a wing. A joint bends on the way it was modelled bent."""
     bones, is_leg, directions = np.flatnonzero(body.limb == limb), limb in body.legs, unit(body.tips - body.joints)
     root, reaches = bones[0], body.tips[bones] - body.joints[bones[0]]
@@ -70,7 +75,7 @@ def _limb_habits(body: Body, limb: int, found: Habits) -> None:
         if is_sprawled:
             found.hinges[bone] = unit(np.cross(reach, UP))
         if bone == first:
-            found.spreads[bone] = SPRAWLED if is_sprawled else HIP if is_leg else SHOULDER
+            found.spreads[bone] = SPRAWLED if is_sprawled else HIP if is_leg else SHOULDER * SUPPLE_SHOULDER**supple
             found.mean[bone, 0] = 0 if is_leg or is_sprawled else -FLEXED
         elif bone == root:
             found.spreads[bone] = GIRDLE
@@ -78,7 +83,9 @@ def _limb_habits(body: Body, limb: int, found: Habits) -> None:
             found.spreads[bone] = SPRAWLED_KNEE
         else:
             is_long = np.linalg.norm(body.tips[bone] - body.joints[bone]) > 0.2 * np.linalg.norm(reach)
-            found.spreads[bone] = KNEE if is_long else ANKLE
+            found.spreads[bone] = (KNEE if is_long else ANKLE) * SUPPLE_ELBOW ** (
+                supple and parent == first and not is_leg
+            )
             bend = np.arctan2(
                 np.cross(directions[parent], directions[bone]) @ LEFT, directions[parent] @ directions[bone]
             )
@@ -90,13 +97,13 @@ def _limb_habits(body: Body, limb: int, found: Habits) -> None:
 
 
 def make_prior(
-    body: Body, examples: list[Float[np.ndarray, "frame bone 3"]], lens: Lens, settings: SearchSettings
+    body: Body, examples: list[Float[np.ndarray, "frame bone 3"]], lens: Lens, settings: SearchSettings, supple: bool
 ) -> Prior:
     """The examples, and their mirror images, lend their mean and covariance, each clip alike."""
-    usual, directions = habits(body), unit(body.tips - body.joints)
+    usual, directions = habits(body, supple), unit(body.tips - body.joints)
     sideways = unit(np.cross(directions, usual.hinges) + 1e-6 * UP)
     axes = np.stack([np.cross(sideways, directions), sideways, directions], axis=-1)
-    axes[0], usual.spreads[0] = np.eye(3), ROOT
+    axes[0] = np.eye(3)
     covariance, mean = (
         np.asarray(block_diag(*(axes * usual.spreads[:, None] ** 2 @ axes.swapaxes(1, 2)))),
         usual.mean.ravel(),

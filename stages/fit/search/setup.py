@@ -19,6 +19,7 @@ from ..solution import Solution
 from ..steadying import find_lens
 from ..travel import camera_steps
 from .build import Build
+from .coat import film_colours
 from .course import Course
 from .evidence import gather
 from .looks import Matcher
@@ -61,12 +62,20 @@ class Setup:
         self.build = Build(self.body, model, settings.fit_lengths, settings.fit_offsets)
         self.problem = Problem(
             model,
-            gather(outlines, found, self.crops, self.lens, float(distance)),
+            gather(
+                outlines,
+                film_colours(footage.frames, masks.subject, self.crops),
+                found,
+                self.crops,
+                self.lens,
+                float(distance),
+            ),
             self.matcher.looks(np.array([1.0, 0, 0]), np.arange(0)),
-            make_prior(self.body, self.examples, self.lens, settings.search),
+            make_prior(self.body, self.examples, self.lens, settings.search, False),
             Weights(*(float(getattr(settings.search, name)) for name in Weights._fields)),
             Sights(no_outlines(0), np.zeros((len(area), 0), int), np.zeros((0, 3, 4)), np.zeros(0)),
         )
+        self.supple_prior = make_prior(self.body, self.examples, self.lens, settings.search, True)
 
     def attempt(self, poses: Float[np.ndarray, "frame dof"]) -> Attempt:
         return Attempt(self.problem, poses, np.zeros(len(self.build.precision)))

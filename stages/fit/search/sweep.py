@@ -3,6 +3,7 @@
 No gradient leads from legs that bounce off each other to legs that cross, so each frame is fitted from several
 starts: the present pose, the best poses of the frame before carried along the flow, random ones, and the best of
 these with left and right exchanged. Flow, acceleration and the gait's symmetry then tell which follows which.
+Each path also remembers the colours that its points have had, so a limb that was hidden is known again.
 """
 
 from dataclasses import dataclass
@@ -10,13 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ....schemas.body import Body
+from ....schemas.body import TRUNK, Body
 from ..kernels.appearance import flow_cost, flow_targets
+from ..kernels.colours import MEMORY, colour_cost, remember, seen_colours
 from ..kernels.frame import Backdrop, Problem, fit_frame, room_for_rows, set_backdrop
-from ..kernels.posing import new_placed
+from ..kernels.posing import new_placed, place
+from .coat import fitted_coat
 from .course import Course
 from .gait import HELD_UP, STRIDE, favouritism, leg_pair
-from .model import bone_dofs, part_of, rotvecs
+from .model import bone_dofs, part_of, rotvecs, whole
 from .trajectory import RATE
 
 CARRIED, SURVIVORS, STEPS = 3, 5, 4
@@ -38,6 +41,9 @@ class Candidate:
     """Where the flow takes its visible points."""
     velocity: np.ndarray
     ahead: float
+    colours: np.ndarray
+    coat: np.ndarray
+    """As that path has seen it."""
     lead: float = 0.0
     """How far one leg has lately been ahead of the other along that path, in leg lengths."""
     trail: tuple = ()
@@ -46,7 +52,13 @@ class Candidate:
 
 class Sweep:
     def __init__(
-        self, problem: Problem, body: Body, bones: Bool[np.ndarray, "bone"], backwards: bool, gait: float
+        self,
+        problem: Problem,
+        body: Body,
+        bones: Bool[np.ndarray, "bone"],
+        backwards: bool,
+        gait: float,
+        with_trunk: bool,
     ) -> None:
         model, prior = problem.model, problem.prior
         self.problem, self.body, self.bones, self.way = problem, body, bones, int(backwards)
@@ -55,8 +67,10 @@ class Sweep:
         limbs = np.unique(body.limb[bones])
         self.sides = [bone_dofs(bones & (body.limb == limb)) for limb in limbs]
         self.spreads = [np.linalg.cholesky(np.linalg.inv(prior.precision[np.ix_(side, side)])) for side in self.sides]
-        self.travelling = np.zeros(len(problem.evidence.outlines.lens))
+        self.travelling, self.coat = np.zeros(len(problem.evidence.outlines.lens)), np.zeros((0, 4), np.float32)
         self.gait, self.legs, self.favour = gait, leg_pair(body, model, bones, self.part.points[::8]), 0.0
+        if with_trunk:
+            self.part = whole(model, bone_dofs(bones | (body.limb == TRUNK)))
 
     def exchanged(self, pose: np.ndarray) -> np.ndarray:
         pose = pose.copy()
@@ -75,12 +89,19 @@ class Sweep:
             trials.append((other.cost - present.cost, other.ahead - present.ahead))
         return favouritism(*np.transpose(trials))
 
+    def _ahead(self, frame: int, pose: np.ndarray) -> float:
+        place(self.problem.model, self.problem.evidence, frame, pose, self.legs.points, self.placed)
+        return self.legs.apart(self.placed)[0]
+
     def run(
         self, poses: Float[np.ndarray, "frame dof"], course: Course, restarts: int, rng: np.random.Generator
     ) -> np.ndarray:
         """The part's numbers in each frame."""
         survivors: list[Candidate] = []
-        self.travelling = course.travelling(poses)
+        self.travelling, self.coat = course.travelling(poses), fitted_coat(self.problem, poses)
+        # The part's own colours are learnt afresh, or a wrong guess would confirm itself.
+        self.coat[:, 3] = self.coat[:, 3].clip(0, MEMORY) * ~self.bones[self.problem.model.bones[:, 0]]
+        self.legs = self.legs.striding(np.array([self._ahead(frame, pose) for frame, pose in enumerate(poses)]))
         speed = np.pad(np.abs(course.velocity(poses)[:, 1]), (1, 0), "edge") * self.travelling
         strides, seconds = speed / RATE / (STRIDE * self.legs.length), course.seconds
         if self.gait and self.legs.shares.any() and strides.sum() > 0.5:
@@ -89,6 +110,8 @@ class Sweep:
             lapse = max(abs(seconds[frame] - seconds[frame - 1 + 2 * self.way]) * RATE, 0.2) if survivors else 1.0
             step = self.step(frame, poses[frame], survivors, lapse, min(lapse * strides[frame], 0.1))
             survivors = _distinct(step.candidates(poses[frame], restarts if survivors else 4 * restarts, rng))
+            for survivor in survivors:
+                survivor.coat = remember(survivor.colours, survivor.coat)
         # A lead at the end would have gone on costing.
         best = min(survivors, key=lambda last: last.cost + 0.5 * self.gait * last.lead**2)
         path, trail = [best.pose[self.part.dofs]], best.trail
@@ -139,16 +162,20 @@ class Step:
         )
         (ahead, raised), points = sweep.legs.apart(placed), placed.seen.points[sweep.legs.points]
         cost += sweep.gait * HELD_UP * sweep.travelling[self.frame] * raised**2 - sweep.favour * ahead
-        found = Candidate(pose, cost, points, placed.seen.pixels.copy(), onward, np.zeros(len(dofs)), ahead)
+        pixels = placed.seen.pixels.copy()
+        colours = seen_colours(problem.evidence, self.frame, pixels, front)
+        alone = cost + problem.weights.colours * colour_cost(colours, sweep.coat)
+        found = Candidate(pose, alone, points, pixels, onward, np.zeros(len(dofs)), ahead, colours, sweep.coat)
         for last in self.earlier:
             velocity = (pose[dofs] - last.pose[dofs]) / self.lapse
             lead = last.lead + (ahead - last.lead) * self.strides
             total = cost + last.cost + sweep.gait * self.strides * lead**2 + velocity**2 @ problem.prior.velocity[dofs]
             total += INERTIA * ((velocity - last.velocity) / self.lapse) ** 2 @ problem.prior.acceleration[dofs]
             total += problem.weights.flow * (flow_cost(last.onward, found.pixels) + flow_cost(back, last.pixels))
+            total += problem.weights.colours * colour_cost(colours, last.coat)
             if not found.trail or total < found.cost:
                 found.cost, found.velocity, found.lead = float(total), velocity, lead
-                found.trail = last.pose[dofs], last.trail
+                found.trail, found.coat = (last.pose[dofs], last.trail), last.coat
         return found
 
 

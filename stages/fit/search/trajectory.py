@@ -10,6 +10,7 @@ from scipy.linalg import solveh_banded
 
 from ....kinematics.differences import difference
 from ..kernels.appearance import draw_front, look_cost
+from ..kernels.colours import colour_rows
 from ..kernels.data import LIFT, ROLL
 from ..kernels.frame import Problem, linearise, no_backdrop, room_for_rows
 from ..kernels.link import fill_band, link_frames
@@ -22,6 +23,8 @@ RATE = 24
 """Smoothness is stated for steps of this many a second."""
 LONGEST_STEP = 0.5
 DAMPING = 1e-4
+COLOUR_PULL = 0.4
+"""Of the colours' weight: light and shadow pull too."""
 WINDOW, OVERLAP = 112, 16
 """In frames."""
 CAMERA = slice(ROLL, LIFT + 1)
@@ -44,7 +47,12 @@ def differences(seconds: Float[np.ndarray, "frame"]) -> tuple[sparse.csr_array, 
     return velocity.tocsr(), difference(len(steps)).multiply(2 / (steps[1:] + steps[:-1])[:, None]) @ velocity
 
 
-def linearise_all(problem: Problem, poses: Float[np.ndarray, "frame dof"], first: int) -> Linearised:
+def linearise_all(
+    problem: Problem,
+    poses: Float[np.ndarray, "frame dof"],
+    first: int,
+    coat: Float[np.ndarray, "point 4"] | None = None,
+) -> Linearised:
     """`poses` are those of the frames from `first` on."""
     (count, size), model, evidence, flow = poses.shape, problem.model, problem.evidence, problem.weights.flow
     part, rows, empty = whole(model), room_for_rows(problem), no_backdrop(problem)
@@ -54,8 +62,10 @@ def linearise_all(problem: Problem, poses: Float[np.ndarray, "frame dof"], first
     for i, pose in enumerate(poses):
         frame, both, before, now = first + i, slice(i - 1, i + 1), now, before
         costs[i, 0] = linearise(problem, frame, pose, part, empty, now, rows, H[i], g[i])
-        add_rows(model, rows, now, part.dofs, H[i], g[i])
         draw_front(model, evidence, frame, now, part.points, fronts[i], empty.depth.copy())
+        if coat is not None:
+            colour_rows(evidence, frame, now, fronts[i], coat, COLOUR_PULL * problem.weights.colours, rows)
+        add_rows(model, rows, now, part.dofs, H[i], g[i])
         costs[i, 1] = look_cost(evidence, problem.looks, frame, problem.weights, fronts[i], empty.front)
         if i and flow:
             costs[i, 2] = link_frames(
@@ -72,17 +82,27 @@ def frame_costs(problem: Problem, poses: Float[np.ndarray, "frame dof"]) -> Floa
     return costs
 
 
-def roughness(problem: Problem, poses: Float[np.ndarray, "frame dof"], seconds: np.ndarray) -> float:
+def roughness(
+    problem: Problem, poses: Float[np.ndarray, "frame dof"], seconds: np.ndarray
+) -> Float[np.ndarray, "frame"]:
     velocity, acceleration = (operator @ poses for operator in differences(seconds))
-    return float((velocity**2 @ problem.prior.velocity).sum() + (acceleration**2 @ problem.prior.acceleration).sum())
+    return np.pad(velocity**2 @ problem.prior.velocity, (1, 0)) + np.pad(
+        acceleration**2 @ problem.prior.acceleration, 1
+    )
 
 
-def settle(problem: Problem, poses: Float[np.ndarray, "frame dof"], course: Course, steps: int) -> np.ndarray:
+def settle(
+    problem: Problem,
+    poses: Float[np.ndarray, "frame dof"],
+    course: Course,
+    steps: int,
+    coat: Float[np.ndarray, "point 4"] | None = None,
+) -> np.ndarray:
     """A long clip is solved in overlapping windows, whose steps are blended and made to agree on the camera."""
     windows = _windows(len(poses))
     for _ in range(steps):
         pulls = course.pulls(poses)
-        solved = [_solve(problem, poses, course.seconds, pulls, window) for window in windows]
+        solved = [_solve(problem, poses, course.seconds, pulls, window, coat) for window in windows]
         # Holding a window's camera to another step c moves its frames by responses @ precision @ (c - its own step).
         precisions = [np.linalg.inv(answer[0, CAMERA, 1:]) for answer in solved]
         wishes = [precision @ answer[0, CAMERA, 0] for precision, answer in zip(precisions, solved, strict=True)]
@@ -104,11 +124,11 @@ def _windows(count: int) -> list[slice]:
 
 
 def _solve(
-    problem: Problem, poses: np.ndarray, seconds: np.ndarray, pulls: Pulls, window: slice
+    problem: Problem, poses: np.ndarray, seconds: np.ndarray, pulls: Pulls, window: slice, coat: np.ndarray | None
 ) -> Float[np.ndarray, "frame dof 4"]:
     """The step, and the responses to a unit pull on each of the camera's numbers."""
     poses, size = poses[window], poses.shape[1]
-    system, count = linearise_all(problem, poses, window.start), len(poses)
+    system, count = linearise_all(problem, poses, window.start, coat), len(poses)
     pulls.add_to(window, system.H, system.coupling, system.g)
     band, sides = np.zeros((count, size, 2 * size + 1)), np.zeros((count, size, 4))
     fill_band(system.H, system.coupling, band.reshape(count * size, -1))

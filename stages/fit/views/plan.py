@@ -9,7 +9,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ....schemas.progress import track
 from ..kernels.data import BONES, Prior
-from ..search.plan import RANKING, costs, polish, turned_inside_out, untangle
+from ..search.moves import polish, turned_inside_out, untangle
+from ..search.ranking import RANKING, costs
 from ..search.setup import Attempt
 from ..threads import side_by_side
 from .aiming import TURN_PRECISION, aimed, first_mounts, followed
