@@ -31,15 +31,17 @@ from rotorig.stages.ingest import ingest
 from rotorig.stages.refine import refine
 from rotorig.stages.segment import masks_from_folder
 
-FILMS = ("wolf-husky-walk", "horse-deer-gallop", "farmer-woman-kick", "mech-hello")
+FILMS = ("wolf-husky-walk", "farmer-woman-kick", "mannequin-run", "mannequin-jab")
+WORK = Path(__file__).parent / "cases" / "work.json"
 FIGURES = ("captured", "error", "tilt", "path", "slide", "jerk", "backwards", "inside")
-SEARCH_TERMS = "outline outside strangeness matches features flow examples limits floor collision course gait"
+SEARCH_TERMS = "outline outside strangeness matches features colours flow examples limits floor collision course gait"
+SEARCH_STEPS = "sweeps=false restarts=0 crossings=false supple_rounds=0 mirror_image=false cameras=1"
 LOSSES = "rgb mask keypoints smoothness twist rigidity anchor"
 CHANGES = [
     "",
     "fit.seed=1",
     *(f"fit.fit_{part}=false" for part in ("scale", "lengths", "offsets")),
-    *(f"fit.search.{part}" for part in ("sweeps=false", "restarts=0", "mirror_image=false", "cameras=1")),
+    *(f"fit.search.{part}" for part in SEARCH_STEPS.split()),
     *(f"fit.search.{term}=0" for term in SEARCH_TERMS.split()),
     "fit.iterations=0",
     *(f"fit.weights.{loss}=0" for loss in LOSSES.split()),
@@ -71,7 +73,8 @@ def run_film(name: str, bench: Path, out: Path) -> dict[str, dict[str, float]]:
     sys.path.insert(0, str(bench))
     import run as judge
 
-    record, spec = out / f"{name}.json", json.loads((bench / "cases.json").read_text())[name]
+    cases = json.loads((bench / "cases.json").read_text()) | json.loads(WORK.read_text())
+    record, spec = out / f"{name}.json", cases[name]
     figures, folder = json.loads(record.read_text()) if record.exists() else {}, judge.case_folder(name, spec)
     if all(change in figures for change in CHANGES):
         return figures

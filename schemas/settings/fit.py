@@ -58,7 +58,7 @@ class SearchSettings(Section):
     """The weight of velocity and acceleration."""
     floor: float = Field(default=0.5, ge=0)
     """The weight of feet being on the floor and not under it."""
-    collision: float = Field(default=0.5, ge=0)
+    collision: float = Field(default=8, ge=0)
     """The weight of limbs staying out of the trunk and each other."""
     course: float = Field(default=4, ge=0)
     """The weight of a travelling body pointing the way it goes."""

@@ -18,6 +18,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.search.cameras": 2,
         "fit.search.rounds": 2,
         "fit.search.restarts": 2,
+        "fit.search.crossings": False,
+        "fit.search.supple_rounds": 0,
         "fit.iterations": 0,
     },
     "best": {
@@ -30,6 +32,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.search.cameras": 6,
         "fit.search.rounds": 6,
         "fit.search.restarts": 14,
+        "fit.search.supple_rounds": 4,
         "fit.iterations": 400,
         "fit.resolution": 160,
     },

@@ -41,7 +41,7 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         poses = character.poses(lively)
     contacts = np.zeros(fit.confidence.shape, bool)
     if settings.plant_feet:
-        poses, contacts = plant(body, poses, seconds, corrections and corrections.contacts)
+        poses, contacts = plant(body, poses, seconds, corrections and corrections.contacts, lift=True)
     if corrections:
         poses = locked(poses, seconds, corrections.locked)
 

@@ -21,9 +21,16 @@ CLEARANCE, MOST_CLEARANCE = 0.6, 0.08
 
 
 def plant(
-    body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"], told: Int[np.ndarray, "frame limb"] | None = None
+    body: Body,
+    poses: Poses,
+    seconds: Float[np.ndarray, "frame"],
+    told: Int[np.ndarray, "frame limb"] | None = None,
+    lift: bool = False,
 ) -> tuple[Poses, Bool[np.ndarray, "frame limb"]]:
-    """The floor is y = 0. A body that does not stand on it is left alone. `told` is as `Corrections.contacts`."""
+    """The floor is y = 0. A body that does not stand on it is left alone. `told` is as `Corrections.contacts`.
+
+    `lift` is for fitted poses, in which a swinging foot may drag over the floor.
+    """
     contacts = np.zeros((len(seconds), len(body.limb_roots)), bool)
     told = (contacts if told is None else told)[:, body.legs]
     if len(seconds) < 3 or (is_aloft(body, poses) and not (told > 0).any()):
@@ -34,18 +41,18 @@ def plant(
     standing = with_scuffs(body, poses, seconds, find_contacts(measure_feet(body, poses), poses, seconds, length))
     contacts[:, body.legs] = standing = np.where(told, told > 0, standing)
     for _ in range(ROUNDS):
-        poses = _hold_feet(body, poses, seconds, standing)
+        poses = _hold_feet(body, poses, seconds, standing, lift * MOST_CLEARANCE * length)
     return poses, contacts
 
 
-def _hold_feet(body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.ndarray, "frame leg"]) -> Poses:
+def _hold_feet(
+    body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.ndarray, "frame leg"], clearance: float
+) -> Poses:
     feet, count, rate = measure_feet(body, poses), len(seconds), 1 / (24 * np.median(np.diff(seconds)))
     step, bend = difference(count), difference(count, 2)
     calm = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
     shifts = np.zeros((count, len(body.legs), 3))
-    above = feet.heights - ~standing * np.minimum(
-        CLEARANCE * _swing(feet, poses, rate), MOST_CLEARANCE * leg_length(body)
-    )
+    above = feet.heights - ~standing * np.minimum(CLEARANCE * _swing(feet, poses, rate), clearance)
     for leg, down in enumerate(standing.T):
         held = step.T @ sparse.diags_array(HOLD * rate**2 * (down[1:] & down[:-1]))
         shifts[:, leg, ::2] = solve(calm + held @ step, -held @ feet.steps[:, leg])
