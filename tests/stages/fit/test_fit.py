@@ -10,7 +10,8 @@ from rotorig.stages.fit import finish, fit
 from rotorig.stages.fit.kernels.data import HEADING, PITCH
 from rotorig.stages.fit.search.gait import favouritism
 from rotorig.stages.fit.search.model import rotvecs, searched_parts
-from rotorig.stages.fit.search.plan import leaders, polish, turned_inside_out, untangle
+from rotorig.stages.fit.search.moves import polish, turned_inside_out, untangle
+from rotorig.stages.fit.search.ranking import leaders
 
 QUICK = load_settings(assignments=["fit.iterations=10", "fit.search.rounds=2", "correspond.patches=150"])
 

@@ -14,9 +14,8 @@ from rotorig.stages.fit.kernels.data import LIFT, ROLL
 from rotorig.stages.fit.kernels.posing import new_placed, place
 from rotorig.stages.fit.search import trajectory
 from rotorig.stages.fit.search.cameras import camera_direction
-from rotorig.stages.fit.search.gait import bounces
 from rotorig.stages.fit.search.model import rotvecs, whole
-from rotorig.stages.fit.search.plan import swapped, untangle
+from rotorig.stages.fit.search.moves import swapped, untangle
 from rotorig.stages.hints import corrections
 
 
@@ -85,17 +84,3 @@ def test_shins_are_known_by_the_footages_own_look(searched):
     best = (looks.patch_features @ looks.usual[shin].T).max(0), (looks.patch_features @ looks.features[shin].T).max(0)
     assert best[0].mean() > max(best[1].mean(), looks.least[shin].max())
     assert (looks.least[~shin] < 0).all()
-
-
-def test_legs_that_bounce_are_counted_only_for_a_travelling_biped(scene):
-    body = scene.character.body
-    hind = np.isin(body.sole_limb, body.limb[[body.names.index(f"foot_hind.{side}") for side in "LR"]])
-    biped = replace(
-        body, soles=body.soles[hind], sole_bones=body.sole_bones[hind], sole_weights=body.sole_weights[hind]
-    )
-    swing, turns = 0.5 * np.sin(np.linspace(0, 4 * np.pi, 48)), np.zeros((2, 48, len(body.names), 3))
-    for walk, angles in zip(turns, (swing, np.r_[np.abs(swing[:24]), swing[24:]]), strict=True):
-        walk[:, body.limb_roots[biped.legs], 0] = np.outer(angles, [1, -1])
-    assert bounces(biped, turns[0], np.ones(48)) == []
-    assert bounces(biped, turns[1], np.ones(48)) == pytest.approx([12, 23.5], abs=1)
-    assert bounces(biped, turns[1], np.zeros(48)) == bounces(body, turns[1], np.ones(48)) == []

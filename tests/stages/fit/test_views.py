@@ -11,7 +11,7 @@ from rotorig.schemas.views import View, Views
 from rotorig.splatting.triangles import draw
 from rotorig.stages.fit import finish, with_views
 from rotorig.stages.fit.descent import descend_from
-from rotorig.stages.fit.search.plan import polish, turned_inside_out
+from rotorig.stages.fit.search.moves import polish, turned_inside_out
 
 SETTINGS = FitSettings(iterations=0)
 K = np.array([[500.0, 0, 160], [0, 500, 120], [0, 0, 1]])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,7 @@ from rotorig.stages.refine.calm import flattened, low_pass
 from rotorig.stages.refine.contacts import measure_feet
 from rotorig.stages.refine.echo import echoed
 from rotorig.stages.refine.feet import plant
+from rotorig.stages.refine.posture import without_build
 
 FRAMES, BUILD = 60, Build(ik_feet=True)
 SECONDS = np.arange(FRAMES) / 24
@@ -77,6 +80,26 @@ def test_feet_that_skim_the_floor_do_not_cancel_the_travel(character, truth):
     stiff = truth.rotvecs.copy()
     stiff[:, [name.startswith(("lower", "foot")) for name in character.body.names]] = 0
     assert 0.8 < travel(plant(character.body, Poses(stiff, truth.root), SECONDS)[0]) / travel(truth) < 1.4
+
+
+def test_a_foot_that_drags_through_its_swing_is_lifted(character, truth):
+    body, stiff = character.body, truth.rotvecs.copy()
+    stiff[:, [name.startswith(("lower", "foot")) for name in body.names]] = 0
+    dragging, lifted = (
+        measure_feet(body, plant(body, Poses(stiff, truth.root), SECONDS, lift=lift)[0]) for lift in (False, True)
+    )
+    speeds = np.linalg.norm(dragging.steps, axis=-1)
+    swinging = np.minimum(speeds[1:], speeds[:-1]) > np.quantile(speeds, 0.7)
+    assert lifted.heights[1:-1][swinging].min() > max(dragging.heights[1:-1][swinging].min(), 0) + 0.003
+
+
+def test_an_upright_bodys_lean_is_acting_where_a_long_ones_is_build(character):
+    body = character.body
+    tall = replace(body, surface=replace(body.surface, points=body.surface.points * [1, 4, 1]))
+    leaning = Poses(np.zeros((FRAMES, len(body.names), 3)), np.zeros((FRAMES, 3)))
+    leaning.rotvecs[:, 0, 0] = 0.3
+    assert without_build(tall, leaning, 1).rotvecs[0, 0, 0] > 0.22
+    assert without_build(body, leaning, 1).rotvecs[0, 0, 0] < 0.1
 
 
 def test_it_starts_where_the_rest_pose_stands_and_faces_and_turns_as_filmed(character, truth):
