@@ -10,7 +10,8 @@ SMALL = 40
 OFTEN = 0.25
 CUT = 0.1
 """A subject is cut off where the picture's edge runs through it for this share of its size."""
-UNLIKE = 0.1
+UNLIKE, WHOLLY_UNLIKE = 0.1, 0.15
+"""Shares of the outline."""
 FAILED = 0.35
 
 
@@ -30,10 +31,10 @@ def doubts(
         causes.append(f"the subject is too small, about {size:.0f} pixels across; film it closer")
     if (unlike := unexplained[present].mean()) > UNLIKE:
         causes.append(
-            f"{unlike:.0%} of the outline is unexplained: the subject has other limbs than the rig, or carries "
-            "something; mend the masks, or fit a more alike rig with --via"
+            f"{unlike:.0%} of the outline is unexplained: the subject has other limbs than the rig, carries "
+            "something, or lies or curls up; mend the masks, or fit a more alike rig with --via"
         )
-    if confidence.mean() < FAILED:
+    if confidence.mean() < FAILED or unlike > WHOLLY_UNLIKE:
         verdict = f"the fit has probably failed (confidence {confidence.mean():.2f})"
         return (verdict, *causes) if causes else (f"{verdict}: the subject may have other limbs than the rig",)
     return tuple(causes)

@@ -23,6 +23,8 @@ def best_attempt(setup: Setup, seed: int) -> Attempt:
     best = knockout(setup, seed)
     if setup.settings.crossings:
         best = crossed(setup, best)
+    weights = best.problem.weights._replace(collision=setup.settings.collision)
+    best = replace(best, problem=best.problem._replace(weights=weights))
     return polish(setup, loosened(setup, best, seed), 3, by_colour=True)
 
 

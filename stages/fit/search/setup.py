@@ -27,6 +27,9 @@ from .model import as_model, rotvecs
 from .outlines import no_outlines, trace
 from .prior import make_prior
 
+EARLY_COLLISION = 0.1
+"""The share of its weight until the limbs are told apart: one on the wrong side must be able to pass its twin."""
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -60,6 +63,7 @@ class Setup:
         distance = self.lens.focal * self.unit / np.sqrt(np.median(area[area > 0]))
         self.matcher = Matcher(found.appearance, model, self.body, self.crops, corrections)
         self.build = Build(self.body, model, settings.fit_lengths, settings.fit_offsets)
+        weights = Weights(*(float(getattr(settings.search, name)) for name in Weights._fields))
         self.problem = Problem(
             model,
             gather(
@@ -72,7 +76,7 @@ class Setup:
             ),
             self.matcher.looks(np.array([1.0, 0, 0]), np.arange(0)),
             make_prior(self.body, self.examples, self.lens, settings.search, False),
-            Weights(*(float(getattr(settings.search, name)) for name in Weights._fields)),
+            weights._replace(collision=EARLY_COLLISION * weights.collision),
             Sights(no_outlines(0), np.zeros((len(area), 0), int), np.zeros((0, 3, 4)), np.zeros(0)),
         )
         self.supple_prior = make_prior(self.body, self.examples, self.lens, settings.search, True)

@@ -58,6 +58,8 @@ def test_a_background_that_changes_tells_nothing():
         (MASKS[:, ::4, ::4], 0, 0.8, ["too small"]),
         (MASKS[:, :240], 0, 0.2, ["failed", "cut off"]),
         (MASKS, 0.3, 0.2, ["failed", "other limbs"]),
+        (MASKS, 0.2, 0.6, ["failed", "lies or curls"]),
+        (MASKS, 0.12, 0.6, ["other limbs"]),
         (MASKS, 0, 0.2, ["failed"]),
     ],
 )
