@@ -8,14 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rotorig.schemas.settings.fit import FitSettings
 from rotorig.splatting.crops import follow
+from rotorig.stages.fit import Setup
 from rotorig.stages.fit.kernels.colours import MEMORY, colour_cost, remember
 from rotorig.stages.fit.kernels.data import BONES
 from rotorig.stages.fit.search.coat import film_colours, patchiness
 from rotorig.stages.fit.search.crossing import RIVALS, cheapest_rivals, crossed, steps
 from rotorig.stages.fit.search.gait import SWING, LegPair
-from rotorig.stages.fit.search.model import rotvecs
-from rotorig.stages.fit.search.moves import swapped
+from rotorig.stages.fit.search.model import arm_pairs, rotvecs
+from rotorig.stages.fit.search.moves import begin, swapped
+from rotorig.stages.fit.search.plan import loosened
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -49,6 +52,22 @@ def test_legs_that_were_fitted_bouncing_are_crossed(scene, searched):
     wrong = swapped(setup, right, np.outer(np.arange(len(right.poses)) >= meeting, hind_legs(body)))
     assert scene.captured(setup.solution(wrong).poses) < 0.5
     assert scene.captured(setup.solution(crossed(setup, wrong)).poses) > 0.75
+
+
+def test_supple_rounds_mend_arms_under_a_twisted_chest_and_pass_over_a_body_without_arms(scene, searched):
+    assert loosened(searched.setup, searched.attempt, 0) is searched.attempt
+    body = scene.character.body
+    hind = np.isin(body.sole_limb, body.limb[hind_legs(body)])
+    biped = replace(
+        body, soles=body.soles[hind], sole_bones=body.sole_bones[hind], sole_weights=body.sole_weights[hind]
+    )
+    setup = Setup(scene.footage, scene.masks, replace(scene.character, body=biped), scene.found, None, FitSettings())
+    (arms,), poses = arm_pairs(biped), searched.attempt.poses.copy()
+    rotvecs(poses)[:, arms] = body.mirrored(rotvecs(poses))[:, arms]
+    rotvecs(poses)[:, body.names.index("chest"), 2] += 0.3
+    wrong = begin(setup, poses)
+    assert scene.captured(setup.solution(wrong).poses) < 0.5
+    assert scene.captured(setup.solution(loosened(setup, wrong, 0)).poses) > 0.7
 
 
 def test_a_sprint_is_judged_as_a_walk_on_longer_legs():

@@ -90,7 +90,9 @@ def test_a_foot_that_drags_through_its_swing_is_lifted(character, truth):
     )
     speeds = np.linalg.norm(dragging.steps, axis=-1)
     swinging = np.minimum(speeds[1:], speeds[:-1]) > np.quantile(speeds, 0.7)
-    assert lifted.heights[1:-1][swinging].min() > max(dragging.heights[1:-1][swinging].min(), 0) + 0.003
+    before, after = (np.mean(feet.heights[1:-1][swinging] < 0.005) for feet in (dragging, lifted))
+    assert before > 0.3
+    assert after < 0.1
 
 
 def test_an_upright_bodys_lean_is_acting_where_a_long_ones_is_build(character):
