@@ -25,7 +25,7 @@ from .trajectory import frame_costs, roughness
 
 SHORTEST_STEP = 0.22
 """In limb lengths."""
-BOUNCE = 8.0
+LEG_BOUNCE, ARM_BOUNCE = 24.0, 8.0
 """What a travelling biped pays in each frame for a bounce. The footage must clearly show a skip or a limp."""
 RIVALS = np.array([[[0, 2], [3, 1]], [[0, 3], [2, 1]]])
 """[a meeting's parity, swapped before it, swapped after it]: as it is, or swapped in all, odd or even steps."""
@@ -64,7 +64,7 @@ def _cross_pair(setup: Setup, attempt: Attempt, pair: Bool[np.ndarray, "bone"]) 
     if not meetings:
         return attempt
     # Shoulders turn with the arms.
-    spine = body.below[:, pair].any(1) & (body.parents >= 0) & ~np.isin(body.limb[pair], body.legs).any()
+    spine = body.below[:, pair].any(1) & (body.parents >= 0) & (not _are_legs(body, pair))
     odd = np.searchsorted(meetings, np.arange(count), "right") % 2 == 1
 
     def refitted(when: np.ndarray) -> Attempt:
@@ -91,13 +91,18 @@ def _window_costs(
     each = frame_costs(problem, poses) @ RANKING[:3] + roughness(problem, poses, setup.seconds)
     each += setup.build.cost(rival.amounts)
     ahead = _gaps(setup.body, poses, pair)[widest, 2]
-    bounce = BOUNCE * (len(setup.body.legs) == 2 and setup.settings.gait > 0) * setup.course(poses).travelling(poses)
+    walking = (len(setup.body.legs) == 2 and setup.settings.gait > 0) * setup.course(poses).travelling(poses)
+    bounce = walking * (LEG_BOUNCE if _are_legs(setup.body, pair) else ARM_BOUNCE)
     return np.array(
         [
             (each[window] + patchiness(problem, poses, window) + bounce[window] * is_bounce).sum()
             for window, is_bounce in zip(windows, ahead[1:] * ahead[:-1] > 0, strict=True)
         ]
     )
+
+
+def _are_legs(body: Body, pair: np.ndarray) -> bool:
+    return bool(np.isin(body.limb[pair], body.legs).any())
 
 
 def _gaps(body: Body, poses: np.ndarray, pair: np.ndarray) -> Float[np.ndarray, "frame xyz"]:

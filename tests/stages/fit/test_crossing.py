@@ -27,6 +27,15 @@ def hind_legs(body):
     return np.isin(body.limb, body.limb[[body.names.index(f"foot_hind.{side}") for side in "LR"]])
 
 
+def as_biped(scene):
+    body = scene.character.body
+    hind = np.isin(body.sole_limb, body.limb[hind_legs(body)])
+    biped = replace(
+        body, soles=body.soles[hind], sole_bones=body.sole_bones[hind], sole_weights=body.sole_weights[hind]
+    )
+    return Setup(scene.footage, scene.masks, replace(scene.character, body=biped), scene.found, None, FitSettings())
+
+
 @given(rng=generators, meetings=st.integers(1, 6))
 def test_the_cheapest_consistent_rivals_are_found(rng, meetings):
     costs = rng.normal(size=(meetings, 4))
@@ -54,15 +63,25 @@ def test_legs_that_were_fitted_bouncing_are_crossed(scene, searched):
     assert scene.captured(setup.solution(crossed(setup, wrong)).poses) > 0.75
 
 
+def test_a_walking_bipeds_legs_cross_although_the_footage_cannot_tell_them_apart(scene, searched):
+    setup, legs, right = as_biped(scene), hind_legs(scene.character.body), searched.attempt
+    blind = right.problem.weights._replace(flow=0.0, features=0.0, colours=0.0, strangeness=0.0)
+    later = np.arange(len(right.poses)) >= steps(setup.body, right.poses, legs)[1][0]
+    bouncing = swapped(setup, replace(right, problem=right.problem._replace(weights=blind)), np.outer(later, legs))
+
+    def bounces(attempt):
+        widest = rotvecs(attempt.poses)[steps(setup.body, attempt.poses, legs)[0]]
+        first, second = widest[:, setup.body.limb_roots[setup.body.legs], 0].T
+        return np.count_nonzero(~np.diff(first > second))
+
+    assert (bounces(bouncing), bounces(crossed(setup, bouncing))) == (1, 0)
+
+
 def test_supple_rounds_mend_arms_under_a_twisted_chest_and_pass_over_a_body_without_arms(scene, searched):
     assert loosened(searched.setup, searched.attempt, 0) is searched.attempt
     body = scene.character.body
-    hind = np.isin(body.sole_limb, body.limb[hind_legs(body)])
-    biped = replace(
-        body, soles=body.soles[hind], sole_bones=body.sole_bones[hind], sole_weights=body.sole_weights[hind]
-    )
-    setup = Setup(scene.footage, scene.masks, replace(scene.character, body=biped), scene.found, None, FitSettings())
-    (arms,), poses = arm_pairs(biped), searched.attempt.poses.copy()
+    setup = as_biped(scene)
+    (arms,), poses = arm_pairs(setup.body), searched.attempt.poses.copy()
     rotvecs(poses)[:, arms] = body.mirrored(rotvecs(poses))[:, arms]
     rotvecs(poses)[:, body.names.index("chest"), 2] += 0.3
     wrong = begin(setup, poses)
