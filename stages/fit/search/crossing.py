@@ -72,7 +72,7 @@ def _cross_pair(setup: Setup, attempt: Attempt, pair: Bool[np.ndarray, "bone"]) 
             return polish(setup, attempt, 1)
         return polish(setup, swapped(setup, attempt, np.outer(when, pair | spine)), 2)
 
-    rivals = side_by_side(refitted, [odd & ~odd, odd | ~odd, odd, ~odd])
+    rivals = side_by_side(refitted, [np.zeros(count, bool), np.ones(count, bool), odd, ~odd])
     windows = [slice(first, last) for first, last in pairwise([0, *widest[1:-1], count])]
     costs = side_by_side(lambda rival: _window_costs(setup, rival, pair, widest, windows), rivals)
     chosen = cheapest_rivals(np.transpose(costs))

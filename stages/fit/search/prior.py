@@ -27,9 +27,10 @@ SPRAWLED_KNEE = np.array([0.36, 0.12, 0.08])
 KNEE = np.array([0.7, 0.06, 0.06])
 ANKLE = np.array([0.45, 0.08, 0.08])
 # How many times as far a supple body goes.
-SUPPLE_ROOT, SUPPLE_SPINE, SUPPLE_SHOULDER, SUPPLE_ELBOW = np.array(
-    [[1, 2.5, 1], [1, 1, 1.5], [1.3] * 3, [1.5, 2.5, 2.5]]
-)
+SUPPLE_ROOT = np.array([1, 2.5, 1])
+SUPPLE_SPINE = np.array([1, 1, 1.5])
+SUPPLE_SHOULDER = 1.3
+SUPPLE_ELBOW = np.array([1.5, 2.5, 2.5])
 # Of the change in a 24th of a second: as shares of the above, and for the pose's first numbers. The camera's stay put.
 VELOCITY, ACCELERATION = 0.5, 0.22
 ROOT_VELOCITY = np.array([1, 0.2, 1, 1e-4, 1e-4, 1e-4, 0.02])
@@ -83,9 +84,9 @@ def _limb_habits(body: Body, limb: int, supple: bool, found: Habits) -> None:
             found.spreads[bone] = SPRAWLED_KNEE
         else:
             is_long = np.linalg.norm(body.tips[bone] - body.joints[bone]) > 0.2 * np.linalg.norm(reach)
-            found.spreads[bone] = (KNEE if is_long else ANKLE) * SUPPLE_ELBOW ** (
-                supple and parent == first and not is_leg
-            )
+            found.spreads[bone] = KNEE if is_long else ANKLE
+            if supple and parent == first and not is_leg:
+                found.spreads[bone] *= SUPPLE_ELBOW
             bend = np.arctan2(
                 np.cross(directions[parent], directions[bone]) @ LEFT, directions[parent] @ directions[bone]
             )

@@ -63,17 +63,11 @@ class Setup:
         distance = self.lens.focal * self.unit / np.sqrt(np.median(area[area > 0]))
         self.matcher = Matcher(found.appearance, model, self.body, self.crops, corrections)
         self.build = Build(self.body, model, settings.fit_lengths, settings.fit_offsets)
+        colours = film_colours(footage.frames, masks.subject, self.crops)
         weights = Weights(*(float(getattr(settings.search, name)) for name in Weights._fields))
         self.problem = Problem(
             model,
-            gather(
-                outlines,
-                film_colours(footage.frames, masks.subject, self.crops),
-                found,
-                self.crops,
-                self.lens,
-                float(distance),
-            ),
+            gather(outlines, colours, found, self.crops, self.lens, float(distance)),
             self.matcher.looks(np.array([1.0, 0, 0]), np.arange(0)),
             make_prior(self.body, self.examples, self.lens, settings.search, False),
             weights._replace(collision=EARLY_COLLISION * weights.collision),

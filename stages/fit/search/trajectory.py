@@ -86,9 +86,8 @@ def roughness(
     problem: Problem, poses: Float[np.ndarray, "frame dof"], seconds: np.ndarray
 ) -> Float[np.ndarray, "frame"]:
     velocity, acceleration = (operator @ poses for operator in differences(seconds))
-    return np.pad(velocity**2 @ problem.prior.velocity, (1, 0)) + np.pad(
-        acceleration**2 @ problem.prior.acceleration, 1
-    )
+    prior = problem.prior
+    return np.pad(velocity**2 @ prior.velocity, (1, 0)) + np.pad(acceleration**2 @ prior.acceleration, 1)
 
 
 def settle(
