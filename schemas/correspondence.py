@@ -1,4 +1,4 @@
-"""What correspond makes. Positions are in the footage's pixels, the first one's centre at (0.5, 0.5)."""
+"""What renders and correspond make. Positions are in the footage's pixels, the first one's centre at (0.5, 0.5)."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,17 @@ class Tracks:
         shapes = (frames, samples, 2), (frames, 2, samples, 2), (frames, 2, samples)
         pixels, flow, trust = (np.zeros(shape, np.float32) for shape in shapes)
         return cls(pixels, np.zeros((frames, samples), bool), flow, trust)
+
+
+@dataclass(frozen=True)
+class Renders:
+    """The rig's half of an `Appearance`, which no video has a part in."""
+
+    basis: Float[np.ndarray, "model_feature feature"]
+    """The directions in which the renders' features vary most."""
+    directions: Float[np.ndarray, "view xyz"]
+    features: Float[np.ndarray, "view point feature"]
+    sees: Bool[np.ndarray, "view point"]
 
 
 @dataclass(frozen=True)

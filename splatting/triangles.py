@@ -19,10 +19,15 @@ def rasterise(
 
     Both sides of a face show. A face with a corner that is not finite, or not in front of the camera, is left out.
     """
-    face_index, nearness = np.full((height, width), -1, np.int32), np.zeros((height, width))
-    _fill(np.asarray(pixels, float)[faces], np.asarray(depths, float)[faces], face_index, nearness)
+    face_index, nearness = _nearest(pixels, depths, faces, width, height)
     with np.errstate(divide="ignore"):
         return face_index, 1 / nearness
+
+
+def _nearest(pixels: np.ndarray, depths: np.ndarray, faces: np.ndarray, width: int, height: int) -> tuple:
+    face_index, nearness = np.full((height, width), -1, np.int32), np.zeros((height, width))
+    _fill(np.asarray(pixels, float)[faces], np.asarray(depths, float)[faces], face_index, nearness)
+    return face_index, nearness
 
 
 @numba.njit(cache=True, nogil=True)
@@ -39,16 +44,17 @@ def _fill(corners: np.ndarray, depths: np.ndarray, face_index: np.ndarray, nearn
         # Clamped as floats, since a far corner may not fit an integer.
         left, right = int(min(max(min(ax, bx, cx), 0.0), width)), int(min(max(max(ax, bx, cx) + 1, 0.0), width))
         top, bottom = int(min(max(min(ay, by, cy), 0.0), height)), int(min(max(max(ay, by, cy) + 1, 0.0), height))
+        sign = np.sign(area)
         for row in range(top, bottom):
             y = row + 0.5
             for column in range(left, right):
                 x = column + 0.5
                 # Two faces get the same products for the edge that they share, so no pixel falls between them.
-                a = ((bx - x) * (cy - y) - (by - y) * (cx - x)) / area
-                b = ((cx - x) * (ay - y) - (cy - y) * (ax - x)) / area
-                c = ((ax - x) * (by - y) - (ay - y) * (bx - x)) / area
-                if a >= 0 and b >= 0 and c >= 0:
-                    near = a / az + b / bz + c / cz
+                a = (bx - x) * (cy - y) - (by - y) * (cx - x)
+                b = (cx - x) * (ay - y) - (cy - y) * (ax - x)
+                c = (ax - x) * (by - y) - (ay - y) * (bx - x)
+                if a * sign >= 0 and b * sign >= 0 and c * sign >= 0:
+                    near = a / area / az + b / area / bz + c / area / cz
                     if near > nearness[row, column]:
                         nearness[row, column] = near
                         face_index[row, column] = face
@@ -91,7 +97,7 @@ def draw(
     `face_colours` run from 0 to 1 and `background` from 0 to 255. Each pixel is the mean of `supersample`^2 samples.
     """
     pixels = project(vertices_camera, K) * supersample
-    face_index, _ = rasterise(pixels, vertices_camera[:, 2], faces, width * supersample, height * supersample)
+    face_index, _ = _nearest(pixels, vertices_camera[:, 2], faces, width * supersample, height * supersample)
     rgb, mask = np.empty((height, width, 3), np.uint8), np.zeros((height, width), bool)
     rgb[:] = background
     _resolve(face_index, 255.0 * np.nan_to_num(shade(vertices_camera, faces, face_colours)), supersample, rgb, mask)

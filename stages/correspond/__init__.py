@@ -1,7 +1,7 @@
 """The correspond stage: which part of the rig each part of the subject is, and where it goes next."""
 
 from ...schemas.character import Character
-from ...schemas.correspondence import Appearance, Correspondence
+from ...schemas.correspondence import Appearance, Correspondence, Renders
 from ...schemas.footage import Footage, Masks
 from ...schemas.landmarks import Landmarks
 from ...schemas.settings.correspond import CorrespondSettings
@@ -10,14 +10,23 @@ from .matches import match
 
 
 def correspond(
-    footage: Footage, masks: Masks, character: Character, landmarks: Landmarks | None, settings: CorrespondSettings
+    footage: Footage,
+    masks: Masks,
+    character: Character,
+    landmarks: Landmarks | None,
+    settings: CorrespondSettings,
+    *,
+    renders: Renders | None = None,
 ) -> Correspondence:
-    """A person's landmarks say more than features could, so only the flow is found then."""
+    """A person's landmarks say more than features could, so only the flow is found then.
+
+    Without `renders`, it makes them itself.
+    """
     if landmarks and landmarks.lead and character.body.is_humanoid:
         appearance = Appearance.blank(len(character.body.surface.points))
     else:
-        from .appearance import describe  # late, as torch takes seconds to load
+        from .appearance import describe, describe_rig  # late, as torch takes seconds to load
 
-        appearance = describe(footage, masks, character, settings)
+        appearance = describe(footage, masks, renders or describe_rig(character, settings), settings)
     matches = match(appearance, character.body.surface.points)
     return Correspondence(appearance, matches, subject_tracks(footage, masks, settings.flow_side))

@@ -6,7 +6,7 @@ from jaxtyping import Float
 
 from ...kinematics.rotations import unit
 from ...schemas.character import Character
-from ...schemas.correspondence import Appearance
+from ...schemas.correspondence import Appearance, Renders
 from ...schemas.footage import Footage, Masks
 from ...schemas.frames import areas
 from ...schemas.progress import track
@@ -18,7 +18,8 @@ FEATURES = 64
 LEAST_COVER = 0.15
 
 
-def describe(footage: Footage, masks: Masks, character: Character, settings: CorrespondSettings) -> Appearance:
+def describe_rig(character: Character, settings: CorrespondSettings) -> Renders:
+    """The renders stage."""
     describer, renders = Describer(settings), render_views(character, settings.renders)
     drawn = [describer(render.picture, render.mask) for render in track(renders, "Describing the rig")]
     # Taking away each side's own mean leaves what tells parts apart, and drops what tells a cow from a horse.
@@ -28,26 +29,23 @@ def describe(footage: Footage, masks: Masks, character: Character, settings: Cor
     view_features = [
         _at(found, render.pixels, basis) - drawn_mean @ basis for found, render in zip(drawn, renders, strict=True)
     ]
+    directions, sees = np.array([render.direction for render in renders]), np.array([render.sees for render in renders])
+    return Renders(basis, directions, unit(np.array(view_features)).astype(np.float16), sees)
 
-    present = np.flatnonzero(areas(masks.subject))
+
+def describe(footage: Footage, masks: Masks, renders: Renders, settings: CorrespondSettings) -> Appearance:
+    describer, present = Describer(settings), np.flatnonzero(areas(masks.subject))
     frames = present[np.unique(np.floor(footage.seconds[present] * settings.rate + 0.01), return_index=True)[1]]
     filmed = []
     for frame in track(frames.tolist(), "Describing the subject"):
         found = describer(footage.frames[frame], masks.subject[frame])
         kept = found.cover >= min(LEAST_COVER, found.cover.max())
-        filmed.append(np.column_stack([found.pixels[kept], found.cover[kept], found.features[kept] @ basis]))
+        filmed.append(np.column_stack([found.pixels[kept], found.cover[kept], found.features[kept] @ renders.basis]))
     most = max(map(len, filmed))
     table = np.stack([np.pad(rows, ((0, most - len(rows)), (0, 0))) for rows in filmed]).astype(np.float32)
     features = unit(table[..., 3:] - np.concatenate(filmed)[:, 3:].mean(0)) * (table[..., 2:3] > 0)
-    return Appearance(
-        frames,
-        table[..., :2],
-        table[..., 2],
-        features.astype(np.float16),
-        np.array([render.direction for render in renders]),
-        unit(np.array(view_features)).astype(np.float16),
-        np.array([render.sees for render in renders]),
-    )
+    of_rig = renders.directions, renders.features, renders.sees
+    return Appearance(frames, table[..., :2], table[..., 2], features.astype(np.float16), *of_rig)
 
 
 def _at(

@@ -1,5 +1,7 @@
 """Optical flow on the subject."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 from jaxtyping import Bool, Float
@@ -9,6 +11,7 @@ from ...schemas.correspondence import Tracks
 from ...schemas.footage import Footage, Masks
 from ...schemas.frames import areas
 from ...schemas.progress import track
+from ...schemas.threads import threaded_map
 from ...splatting.crops import Crops, follow
 
 SUBJECT_SAMPLES = 700
@@ -17,26 +20,35 @@ SUBJECT_SAMPLES = 700
 def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
     """Dense flow between cut-outs of the subject, so that a thin leg is not taken for the ground behind it."""
     count, crops = len(footage.frames), follow(masks.subject, side, 0.1)
-    tracks, dis = Tracks.empty(count, SUBJECT_SAMPLES), cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    dis.setFinestScale(0)
-    dis.setPatchStride(4)
-    dis.setVariationalRefinementIterations(2)
-    darkest, lightest = _grey_range(footage, masks)
-    before = None
-    for frame in track(range(count), "Following the subject"):
+    tracks, (darkest, lightest) = Tracks.empty(count, SUBJECT_SAMPLES), _grey_range(footage, masks)
+
+    def cut_out(frame: int) -> tuple[int, np.ndarray, np.ndarray]:
         cover = crops.cut(frame, masks.subject[frame].astype(np.float32))
         grey = crops.cut(frame, cv2.cvtColor(footage.frames[frame], cv2.COLOR_RGB2GRAY))
         picture = (cover * (50 + 205 * np.clip((grey - darkest) / (lightest - darkest), 0, 1))).astype(np.uint8)
         at = _spread(cover > 0.6)
         tracks.pixels[frame, : len(at)] = at / crops.zoom[frame] + crops.corner[frame]
         tracks.valid[frame, : len(at)] = True
-        if before is not None:
-            pictures, places = (before[0], picture), (before[1], at)
-            flows = [dis.calc(pictures[way], pictures[1 - way], None) for way in (0, 1)]  # pyright: ignore
-            for way in (0, 1):
-                _record(tracks, crops, frame - 1 + way, way, places[way], flows[way], flows[1 - way], pictures)
-        before = picture, at
+        return frame, picture, at
+
+    def link(neighbours: tuple[tuple, tuple]) -> None:
+        frames, pictures, places = zip(*neighbours, strict=True)
+        flows = _flows(*pictures)
+        for way in (0, 1):
+            _record(tracks, crops, frames[way], way, places[way], flows[way], flows[1 - way], pictures)
+
+    for _ in threaded_map(link, pairwise(map(cut_out, track(range(count), "Following the subject")))):
+        pass
     return tracks
+
+
+def _flows(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """There and back."""
+    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)  # Threads cannot share one.
+    dis.setFinestScale(0)
+    dis.setPatchStride(4)
+    dis.setVariationalRefinementIterations(2)
+    return dis.calc(first, second, None), dis.calc(second, first, None)  # pyright: ignore
 
 
 def _grey_range(footage: Footage, masks: Masks) -> tuple[float, float]:

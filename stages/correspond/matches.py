@@ -1,5 +1,7 @@
 """Dense 2D-3D matches."""
 
+from dataclasses import replace
+
 import numpy as np
 from jaxtyping import Float
 
@@ -22,8 +24,13 @@ def match(appearance: Appearance, points: Float[np.ndarray, "point xyz"]) -> Mat
     near = np.linalg.norm(folded[:, None] - folded, axis=-1) < NEIGHBOURHOOD
     shape = (1 + len(SIDES), *appearance.cover.shape)
     found = Matches(np.zeros(shape, np.int16), np.zeros(shape, np.float32))
+    matched = replace(
+        appearance,
+        view_features=appearance.view_features[:, :MATCHED_POINTS].astype(np.float32),
+        view_sees=appearance.view_sees[:, :MATCHED_POINTS],
+    )
     for side, towards in enumerate([np.zeros(3), *SIDES]):
-        features = pooled_features(appearance, towards)[:MATCHED_POINTS]
+        features = pooled_features(matched, towards)
         for key, patches in enumerate(appearance.features):
             likeness = patches.astype(np.float32) @ features.T
             best, top = likeness.argmax(1), likeness.max(1)

@@ -11,6 +11,7 @@ from ...schemas.character import Character
 from ...schemas.footage import Footage
 from ...schemas.motion import Motion, Overlay
 from ...schemas.progress import track
+from ...schemas.threads import threaded_map
 from .discs import draw_discs
 from .studio import Studio
 
@@ -43,10 +44,14 @@ def preview_frames(
     frames, seconds = shown_frames(motion, footage)
     filmed = motion.tempo * motion.clip.seconds
     poses = np.interp(seconds, filmed, np.arange(len(filmed))).round().astype(int)
-    for pose, frame in zip(poses, track(frames, "Drawing the preview"), strict=True):
+
+    def panels(shown: tuple[int, int]) -> np.ndarray:
+        pose, frame = shown
         picture = cv2.resize(
             footage.frames[frame], (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         )
         pixels = overlay.pixels[frame] * (width, height) / full_size
         fitted = draw_discs(picture, pixels, overlay.depths[frame], overlay.radii[frame] * scale, overlay.colours)
-        yield np.hstack([picture, fitted, studio.picture(pose), aside.picture(pose)])
+        return np.hstack([picture, fitted, studio.picture(pose), aside.picture(pose)])
+
+    return threaded_map(panels, zip(poses, track(frames, "Drawing the preview"), strict=True))
