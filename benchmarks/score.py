@@ -41,7 +41,7 @@ def run_stages(args: argparse.Namespace, verb: str, inputs: list[Path], result: 
     settings = load_settings(assignments=["export.preview=false", *args.set], preset=args.preset)
     graph, workspace = animation_graph(Job(*inputs, result, settings, **folders)), Workspace(args.out / "workspace")
     keys, seconds = {}, {}
-    for step in graph.steps:
+    for step in (step for step in graph.steps if step.is_needed(workspace, keys)):
         keys[step.name], anew = workspace.key(step.recipe(keys)), bool(seconds) or step.name == args.anew
         start = time.process_time()
         if anew or not workspace.has(keys[step.name]):

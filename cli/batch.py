@@ -29,6 +29,8 @@ class BatchOptions:
     """A video that changes within this many seconds is still being copied, and is left for the next batch."""
     via: Path | None = None
     """A rig that resembles the subjects. It alone is fitted, and its motion is carried to each character."""
+    jobs: int | None = None
+    """How many videos to work on at once. By default one for each core, as far as the memory goes."""
 
     def of(self, folder: Path, rigs: tuple[Path, ...], output: Path, place: Place, options: SettingsOptions) -> Batch:
         return Batch(folder, rigs, output, options.load(), place.workspace, place.cluster, **vars(self))

@@ -1,6 +1,7 @@
 """What the commands print: results on standard output; progress, warnings and errors on standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ from ..schemas.run import StageRun
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
-    print(plain(text), file=stream or sys.stdout, flush=True)
+    print(plain(text) + "\n", end="", file=stream or sys.stdout, flush=True)  # In one piece, as threads may share it.
 
 
 def show_pairs(pairs: Sequence[Pair]) -> None:
@@ -56,19 +57,21 @@ class Bars:
     """Progress for a terminal: a bar for each loop that is under way."""
 
     def __init__(self, progress: Progress) -> None:
-        self.progress = progress
+        self.progress, self.lock = progress, threading.Lock()
         self.bars: dict[str, TaskID] = {}
 
     def advance(self, label: str, done: int, total: int) -> None:
-        if label not in self.bars:
-            self.bars[label] = self.progress.add_task(plain(label), total=total)
-        self.progress.update(self.bars[label], completed=done, total=total)
-        if done >= total:
-            self.progress.remove_task(self.bars.pop(label))
+        with self.lock:
+            if label not in self.bars:
+                self.bars[label] = self.progress.add_task(plain(label), total=total)
+            self.progress.update(self.bars[label], completed=done, total=total)
+            if done >= total:
+                self.progress.remove_task(self.bars.pop(label))
 
     def end_stage(self, run: StageRun) -> None:
-        while self.bars:  # loops that were left early
-            self.progress.remove_task(self.bars.popitem()[1])
+        with self.lock:
+            while self.bars:  # Loops that were left early. Those of another video come back as they advance.
+                self.progress.remove_task(self.bars.popitem()[1])
         self.progress.console.out(_stage_line(run), highlight=False)
 
 

@@ -1,5 +1,7 @@
 """The `rotorig` command."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -31,6 +33,7 @@ for command in (run, rerun, batch, serve, inspect, edit, retarget, roles, demo, 
 
 
 def main(arguments: list[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Python would search torch's and Prefect's objects for garbage, for most of a second.
     # Output that is redirected on Windows is in a code page, which lacks most letters of users' names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """From a video and a rig to an animated character: for the first time, or again with a change."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -9,7 +10,7 @@ from ..schemas.settings import Settings
 from .cluster import Cluster
 from .job import DEFAULT_WORKSPACE, ROLES, Job, PathLike, SettingsLike, changed
 from .results import Forecast, Result
-from .server import prefect_server
+from .server import named_server, prefect_server
 
 Steps = str | Sequence[str]
 
@@ -105,7 +106,7 @@ def perform(
     job: Job, workspace: PathLike, force: Steps = (), until: str | None = None, cluster: str | None = None
 ) -> Result:
     job.check()
-    with prefect_server() as connect:
+    with prefect_server() as connect, ExitStack() as connection:
         # All this, up to `connect`, takes place while the server starts.
         from .plan import Plan, open_workspace
 
@@ -114,13 +115,16 @@ def perform(
         from .running import carry_out
 
         workers = Cluster.at(cluster) if cluster else None
-        with connect():
+        if workers or named_server():
+            connection.enter_context(connect())
             result = carry_out(plan, workers)
-            if job.corrections is None or not result.output:
-                return result
-            from .batches.updating import update_batch
+        else:
+            result = carry_out(plan, connect=lambda: connection.enter_context(connect()))
+        if job.corrections is None or not result.output:
+            return result
+        from .batches.updating import update_batch
 
-            return update_batch(result, plan.workspace, job.settings)
+        return update_batch(result, plan.workspace, job.settings)
 
 
 def foresee(job: Job, workspace: PathLike, force: Steps = (), until: str | None = None) -> list[Forecast]:

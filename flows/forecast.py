@@ -13,6 +13,8 @@ def forecast(plan: Plan) -> list[Forecast]:
     keys, earlier, workspace = plan.cached_keys(), _earlier_keys(plan), plan.workspace
     told, different = [], set()  # Those whose key is sure to be another than in the earlier run.
     for step in plan.steps:
+        if (needed := step.is_needed(workspace, keys)) is False:
+            continue
         if step.name in keys:
             told.append(Forecast(step.name, "cached"))
             continue
@@ -26,7 +28,9 @@ def forecast(plan: Plan) -> list[Forecast]:
         if changes:
             different.add(step.name)
         reasons = (["forced"] if step.name in plan.force else []) + changes
-        if reasons or not kept:
+        if needed is None:
+            told.append(Forecast(step.name, "may run", (f"only if {step.unless[-1].made.step} leaves a need for it",)))
+        elif reasons or not kept:
             told.append(Forecast(step.name, "runs", tuple(reasons or ["its artifact is gone or damaged"])))
         elif waits:
             told.append(Forecast(step.name, "may run", (f"only if {' or '.join(waits)} comes out differently",)))

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..formats.hints import read_hints
 from ..formats.masks import list_masks, numbered_masks
@@ -20,7 +21,7 @@ from ..schemas.settings.section import Section
 from .job import Job
 from .replacements import Replacement
 from .sources import Source, stamp_of
-from .steps import Argument, Given, Made, Step
+from .steps import Argument, Fact, Given, Made, Step
 from .table import STAGES
 
 
@@ -33,16 +34,23 @@ class Graph:
         self.notes: list[str] = []
 
     def add(
-        self, stage: str, *arguments: Argument, name: str = "", about: Path | None = None, own: Section | None = None
+        self,
+        stage: str,
+        *arguments: Argument,
+        name: str = "",
+        about: Path | None = None,
+        own: Section | None = None,
+        **details: Any,
     ) -> Made:
-        """`own` stands in for the stage's section of the settings."""
-        row, path = STAGES[stage], getattr(self.settings.replace, stage)
+        """`own` stands in for the stage's section of the settings. `details` are further fields of the Step."""
+        row, path = STAGES[stage], getattr(self.settings.replace, stage, None)
         section = own or (getattr(self.settings, row.section) if row.section else None)
         model = getattr(section, "model", None)
         stamp = (
             stamp_of(sorted(filter(Path.is_file, Path(model).rglob("*")))) if model and Path(model).is_dir() else None
         )
-        self.steps.append(Step(name or stage, row, arguments, section, about, path and Replacement.find(path), stamp))
+        replacement = path and Replacement.find(path)
+        self.steps.append(Step(name or stage, row, arguments, section, about, replacement, stamp, **details))
         return Made(name or stage, row.makes)
 
     def decode(self, video: Path, settings: DecodeSettings, name: str = "") -> Made:
@@ -83,9 +91,10 @@ def animation_graph(job: Job, hints: Hints | None = None) -> Graph:
         subject = graph.add("dab", footage, subject, _given(dabs), about=job.hints)
     views = _views(graph, job, footage, subject)
     points = _landmarks(graph, job, footage, subject, character, views)
+    rendered = {} if job.settings.replace.correspond else {"renders": _renders(graph, job, character, points)}
     fov = job.settings.fit.search.fov
     camera = graph.add("camera", footage, subject, points, Given("lens", fov, repr(fov).encode()), about=video)
-    matches = graph.add("correspond", footage, subject, character, points, about=video)
+    matches = graph.add("correspond", footage, subject, character, points, about=video, shortcuts=rendered)
     fit = graph.add("fit", footage, subject, character, camera, points, matches, views, about=video)
     refine = job.settings.refine
     if job.examples and not job.via and refine.use_examples is None:
@@ -146,6 +155,14 @@ def _landmarks(
     if job.settings.landmarks.enabled:
         return graph.add("landmarks", footage, subject, character, views, about=job.video)
     return None
+
+
+def _renders(graph: Graph, job: Job, character: Made, points: Made | None) -> Made:
+    """Without the settings that concern only the video. A fit that a person's landmarks lead has no use for them."""
+    settings = job.settings.correspond
+    own = type(settings)(**settings.model_dump(exclude={"rate", "flow_side"}))
+    led = (Fact(character.part("body"), "is_humanoid"), Fact(points, "lead")) if points else ()
+    return graph.add("renders", character, about=job.via or job.rig, own=own, unless=led)
 
 
 def _rig(role: str, path: Path, settings: IngestSettings) -> Source:

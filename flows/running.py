@@ -1,6 +1,7 @@
 """One run, from its first step to its files, with a record in the workspace that is kept up to date."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import fields, replace
 from datetime import datetime
 from functools import partial
@@ -11,6 +12,7 @@ from ..storage import Workspace
 from .cluster import Cluster
 from .consent import remember_consent
 from .delivery import deliver
+from .head_start import head_start
 from .ownership import may_replace, output_digest
 from .plan import Plan
 from .publishing import publish_run
@@ -20,30 +22,32 @@ from .replacements import anchored
 from .results import Result, note_listener
 from .steps import Made, Step, artifact_type
 from .tasks import in_flow, run_steps, this_machine
-from .text import command_line, plain
+from .text import command_line, describe
 
 RESUME = "to resume: "
 UNDER_WAY = "it was stopped, or is still under way"
 _naming = threading.Lock()
 
 
-def carry_out(plan: Plan, cluster: Cluster | None = None) -> Result:
-    """Whatever it raises has a note with the command that resumes the run."""
+def carry_out(plan: Plan, cluster: Cluster | None = None, connect: Callable[[], object] | None = None) -> Result:
+    """Whatever it raises has a note with the command that resumes the run.
+
+    `connect` waits for a server that is still starting. The first steps are made meanwhile.
+    """
     remember_consent(plan.job.settings)
     with plan.workspace.in_use():
         record = _Record(plan)
         try:
-            shown = record.run.inputs | {"output": record.run.output}
-            return in_flow("rotorig", record.name, shown, partial(_run, plan, record, cluster), cluster)
+            shown, early = record.run.inputs | {"output": record.run.output}, {}
+            if connect:
+                early = head_start(plan)
+                connect()
+            return in_flow("rotorig", record.name, shown, partial(_run, plan, record, cluster, early), cluster)
         except BaseException as error:
             error.add_note(RESUME + _resuming(plan, record.run, cluster))
             if isinstance(error, Exception):
                 record.fail(error)
             raise
-
-
-def describe(error: Exception) -> str:
-    return plain(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
 
 
 class _Record:
@@ -97,12 +101,12 @@ def _progress(run: Run) -> int:
     return (run.error is None) + run.is_finished
 
 
-def _run(plan: Plan, record: _Record, cluster: Cluster | None) -> Result:
-    roles, keys = plan.graph.roles, {}
+def _run(plan: Plan, record: _Record, cluster: Cluster | None, early: dict[str, float]) -> Result:
+    roles, keys, steps = plan.graph.roles, {}, {step.name: step for step in plan.steps}
     for line in (*plan.job.settings.notes, *plan.graph.notes):
         record.note(line)
-    for step, ran in zip(plan.steps, run_steps(plan.steps, plan.workspace, plan.force, cluster), strict=True):
-        keys[ran.name], motion = ran.key, roles["motion"]
+    for ran in run_steps(plan.steps, plan.workspace, plan.force, cluster, early=early):
+        keys[ran.name], step, motion = ran.key, steps[ran.name], roles["motion"]
         finished = {role: made.step for role, made in roles.items() if made.step in keys}
         record.run = replace(record.run, stages=(*record.run.stages, ran), roles=finished)
         for line in _notes(step, plan.workspace, keys):
@@ -145,7 +149,7 @@ def _notes(step: Step, workspace: Workspace, keys: dict[str, str]) -> list[str]:
 
 
 def _resuming(plan: Plan, run: Run, cluster: Cluster | None) -> str:
-    done = {stage.name for stage in run.stages}
+    done = {stage.name for stage in run.stages} if run.error else {step.name for step in plan.steps}
     words = ["rotorig", "rerun", run.name, f"--workspace={plan.workspace}"]
     words += [f"--force={name}" for name in plan.force if name not in done]
     words += [f"--until={plan.until}"] if plan.until and plan.until not in done else []

@@ -40,6 +40,10 @@ def prefect_home() -> Path:
     return user_cache() / f"prefect-{version('prefect')}"
 
 
+def named_server() -> str | None:
+    return os.environ.get("PREFECT_API_URL")
+
+
 def password_file(port: int) -> Path:
     """Of the server with a UI on that port. Without a password, any web page could have its worker run commands."""
     return prefect_home() / f"port-{port}" / "password"
@@ -53,7 +57,7 @@ def prefect_server(port: int | None = None) -> Iterator[Callable[[], AbstractCon
     """
     # Errors reach the caller as exceptions, so Prefect need not log them as well.
     quiet = {} if port else {"PREFECT_LOGGING_LEVEL": os.environ.get("PREFECT_LOGGING_LEVEL", "CRITICAL")}
-    if url := os.environ.get("PREFECT_API_URL"):
+    if url := named_server():
         with environment(NO_TELEMETRY | quiet):
             yield lambda: _connect_named(url)
         return

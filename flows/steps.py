@@ -3,8 +3,8 @@
 import errno
 import hashlib
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from pathlib import Path
 from pkgutil import resolve_name
@@ -46,6 +46,14 @@ class Given:
     """All about it that counts."""
 
 
+@dataclass(frozen=True)
+class Fact:
+    """A truth value among the attributes of an artifact."""
+
+    made: Made
+    attribute: str
+
+
 Argument = Made | Source | Given | None
 
 
@@ -62,6 +70,10 @@ class Step:
     replacement: Replacement | None = None
     model: str | None = None
     """The stamp of a model that is given as a folder."""
+    shortcuts: Mapping[str, Made] = field(default_factory=dict)
+    """Arguments by name that the stage makes itself if they are not there. So they are no part of its key."""
+    unless: tuple[Fact, ...] = ()
+    """The step is left out if all these hold."""
 
     @property
     def sources(self) -> list[Source]:
@@ -70,6 +82,18 @@ class Step:
     @property
     def follows(self) -> list[str]:
         return list(dict.fromkeys(argument.step for argument in self.arguments if isinstance(argument, Made)))
+
+    def goes_beside(self, following: "Step") -> bool:
+        """A user's function need not be safe on a thread, nor beside one."""
+        is_ours = not (self.replacement or following.replacement)
+        return self.stage.aside and is_ours and self.name not in following.follows and not following.unless
+
+    def is_needed(self, workspace: Workspace, keys: Mapping[str, str]) -> bool | None:
+        """None while that depends on a step that `keys` lack."""
+        known = [fact for fact in self.unless if fact.made.step in keys]
+        if not self.unless or not all(getattr(fact.made.read(workspace, keys), fact.attribute) for fact in known):
+            return True
+        return False if len(known) == len(self.unless) else None
 
     def recipe(self, keys: Mapping[str, str], by_stamps: bool = False) -> Provenance:
         """From the keys of the steps that it follows. With `by_stamps` no file is read, and it makes no key."""
@@ -85,7 +109,8 @@ class Step:
     def make(self, workspace: Workspace, keys: Mapping[str, str], key: str, forced: bool) -> None:
         try:
             start = time.perf_counter()
-            artifact = self.call([fetch(argument, workspace, keys) for argument in self.arguments])
+            shortcuts = {name: made.read(workspace, keys) for name, made in self.shortcuts.items() if made.step in keys}
+            artifact = self.call([fetch(argument, workspace, keys) for argument in self.arguments], **shortcuts)
             recipe = replace(self.recipe(keys), seconds=time.perf_counter() - start)
             workspace.write(key, artifact, recipe, replace=forced)
         except OSError as error:
@@ -94,22 +119,24 @@ class Step:
             place = error.filename or "the workspace or the temporary folder"
             raise InputError(f"{place}: no room for what {self.name} makes ({error.strerror})") from error
 
-    def call(self, arguments: list[Any]) -> Any:
-        own = f"rotorig.stages.{self.stage.function}"
-        function = self.replacement.load() if self.replacement else resolve_name(own)
+    def own_function(self) -> Callable[..., Any]:
+        return resolve_name(f"rotorig.stages.{self.stage.function}")
+
+    def call(self, arguments: list[Any], **shortcuts: Any) -> Any:
+        function = self.replacement.load() if self.replacement else self.own_function()
         arguments = [*arguments, *([self.settings] if self.settings else [])]
         if self.replacement:
             try:
                 signature(function).bind(*arguments)
             except TypeError as error:
                 # It may leave out the arguments that it has no use for, if it names the others as the stage does.
-                named = dict(zip(signature(resolve_name(own)).parameters, arguments, strict=False))
+                named = dict(zip(signature(self.own_function()).parameters, arguments, strict=False))
                 if not (taken := signature(function).parameters).keys() <= named.keys():
                     wanted = f"{self.replacement.function} must take ({', '.join(named)})"
                     raise InputError(f"{self.replacement.module}: {wanted}") from error
                 arguments = [named[name] for name in taken]
         try:
-            artifact = function(*arguments)
+            artifact = function(*arguments, **shortcuts)
         except InputError as error:
             # A stage that gets only artifacts cannot name the file itself.
             if self.about is None or str(self.about) in str(error):

@@ -20,6 +20,8 @@ class Stage:
     section: str | None = None
     """The part of the settings that the function takes as its last argument."""
     gpu: bool = False
+    aside: bool = False
+    """It keeps only one core busy and uses no torch, so it runs beside the next step."""
 
 
 _TABLE = (
@@ -31,9 +33,11 @@ _TABLE = (
     Stage("hints", 2, "hints:corrections", "hints:Corrections"),
     Stage("dab", 1, "correct:dab", "footage:Masks"),
     Stage("views", 1, "views:views", "views:Views", "views", gpu=True),
-    Stage("camera", 1, "camera:camera", "camera:Camera"),
+    Stage("camera", 1, "camera:camera", "camera:Camera", aside=True),
     Stage("landmarks", 1, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
+    # A part of correspond's work, and not of its key: raise both versions together.
+    Stage("renders", 1, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True),
     Stage("correspond", 2, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
     Stage("fit", 3, "fit:fit", "fit:Fit", "fit", gpu=True),
     Stage("refine", 4, "refine:refine", "motion:Motion", "refine"),

@@ -4,6 +4,8 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,15 +15,18 @@ from prefect.states import Completed, Failed
 
 from ..schemas.errors import InputError
 from ..schemas.run import StageRun
+from ..schemas.threads import thread_count
 from ..storage import Workspace
+from .aside import aside
 from .cluster import Cluster
 from .results import stage_listener
 from .steps import Step
 from .text import plain
+from .worker import own_worker
 
 Outcome = TypeVar("Outcome")
 this_machine = threading.RLock()
-"""Over a cluster, several runs are under way at once. What they compute here, they compute in turn."""
+"""In a batch, several runs are under way at once. What they compute in this process, they compute in turn."""
 _making: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 """By key, so that they wait for an artifact that one of them is making."""
 
@@ -41,26 +46,51 @@ def run_steps(
     force: Sequence[str] = (),
     cluster: Cluster | None = None,
     made: Mapping[str, str] | None = None,
+    early: Mapping[str, float] | None = None,
 ) -> Iterator[StageRun]:
-    """Within a flow run. `made` has the keys of the steps that these follow, where those were not run here."""
-    keys, states = dict(made or {}), {}
-    for step in steps:
-        start, forced = time.perf_counter(), step.name in force
-        key = workspace.key(step.recipe(keys))
+    """Within a flow run. It yields in the order of `steps`, and passes over those that turn out not to be needed.
+
+    `made` has the keys of the steps that these follow, where those were not run here. `early` is from `head_start`.
+    """
+    keys, states, early, worker = dict(made or {}), {}, dict(early or {}), own_worker.get()
+
+    def run(step: Step, is_aside: bool = False) -> StageRun:
+        start, key = time.perf_counter(), workspace.key(step.recipe(keys))
+        spent = early.pop(key, None)
+        forced = step.name in force and spent is None
         named: Any = _task.with_options(name=step.stage.name, task_run_name=step.name)
-        after = [states[name] for name in step.follows if name in states]
+        after = [states[name] for name in (*step.follows, *step.shortcuts) if name in states]
         with _making[key]:
             cached = not forced and workspace.has(key)
             make = None if cached else partial(step.make, workspace, dict(keys), key, forced)
             if cluster and make and cluster.takes(step):
                 state = cluster.run(step, partial(named.submit, key, make, wait_for=after))
+            elif worker and make and worker.takes(step):
+                state = named(key, partial(worker.call, make), wait_for=after, return_state=True)
             else:
-                with this_machine:
+                with this_machine if make and not is_aside else nullcontext():
                     state = named(key, make, wait_for=after, return_state=True)
         keys[step.name], states[step.name] = state.result(), state
-        ran = StageRun(step.name, key, time.perf_counter() - start, cached)
-        stage_listener.get()(ran)
-        yield ran
+        return StageRun(step.name, key, time.perf_counter() - start + (spent or 0), cached and spent is None)
+
+    def is_cached(step: Step) -> bool:
+        return step.name not in force and workspace.has(workspace.key(step.recipe(keys)))
+
+    is_alone = not (cluster or worker) and thread_count() > 1
+    beside: Future[StageRun] | None = None
+    with aside() as start:
+        for step, following in zip(steps, [*steps[1:], None], strict=True):
+            if not step.is_needed(workspace, keys):
+                continue
+            if is_alone and not beside and following and step.goes_beside(following) and not is_cached(step):
+                step.own_function()  # Threads that import at once can find a module half made.
+                beside = start(run, step, True)
+                continue
+            own = run(step)
+            for ran in (beside.result(), own) if beside else (own,):
+                stage_listener.get()(ran)
+                yield ran
+            beside = None
 
 
 @flow(flow_run_name="{name}", validate_parameters=False, persist_result=False)

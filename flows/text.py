@@ -3,10 +3,16 @@
 import os
 import shlex
 
+from ..schemas.errors import InputError
+
 
 def plain(text: str) -> str:
     """Keeps a line break or a terminal's escape code in a user's name from acting as one."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def describe(error: Exception) -> str:
+    return plain(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
 
 
 def command_line(*words: str) -> str:

@@ -58,7 +58,7 @@ def run_stages(settings, verb, inputs, result, options):
         Workspace(result.parent / "workspace"),
     )
     keys = {}
-    for step in graph.steps:
+    for step in (step for step in graph.steps if step.is_needed(workspace, keys)):
         keys[step.name] = workspace.key(step.recipe(keys))
         step.make(workspace, keys, keys[step.name], False)
     result.write_bytes(graph.roles["file"].read(workspace, keys).content.tobytes())

@@ -19,8 +19,9 @@ from ..ownership import output_digest, written_by
 from ..plan import Plan
 from ..records import find_run
 from ..results import Result, note_listener
-from ..running import RESUME, carry_out, describe
+from ..running import RESUME, carry_out
 from ..sources import ChangedInputError
+from ..text import describe
 from .corrections import corrected, own_runs
 from .finding import beside
 from .own_settings import with_own

@@ -28,6 +28,7 @@ class Batch:
     together: bool = False
     settle: float = 5
     via: Path | None = None
+    jobs: int | None = None
 
     @property
     def ending(self) -> str:
@@ -52,6 +53,9 @@ class Batch:
             raise InputError(f"{self.folder}: name at least one rig after the folder")
         if not 0 <= self.settle <= 3600:
             raise InputError(f"--settle cannot be {self.settle}: give 0 to 3600 seconds")
+        if self.jobs is not None and (self.jobs < 1 or self.cluster):
+            cause = "a cluster takes as many videos as it has workers" if self.cluster else "give 1 or more"
+            raise InputError(f"--jobs cannot be {self.jobs}: {cause}")
         for rig in self.rigs:
             require_present(rig)
             rig_files(rig, self.settings.ingest)

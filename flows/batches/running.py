@@ -1,11 +1,9 @@
 """A batch from start to end, within a flow run. Each video on each rig is a flow run below it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import copy_context
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from time import sleep
 
@@ -24,6 +22,7 @@ from ..records import find_run
 from .finding import batch_jobs, rig_names
 from .items import Item
 from .request import Batch
+from .sharing import run_all
 from .summary import INDEX, SUMMARY, Summary, read_summary
 from .together import write_together
 
@@ -50,8 +49,9 @@ def run_batch(batch: Batch) -> Summary:
         record()
         if due := [item for item in items if item.plan]:
             sleep(batch.settle)
-        for _ in _run_all(due, list({item.job.video for item in items}), cluster):
-            record()
+        with closing(run_all(due, list({item.job.video for item in items}), batch, cluster)) as ends:
+            for _ in ends:
+                record()
         for rig, name in rig_names(batch).items() if batch.together else ():
             if any(item.job.rig == rig and item.entry.is_written for item in items):
                 made = write_together(
@@ -73,17 +73,6 @@ def written_in(earlier: Summary, folder: Path, workspace: Workspace) -> dict[str
     entries = (entry for entry in (*earlier.videos, *earlier.together) if entry.is_written)
     unknown = (entry.output for entry in entries if not (entry.run and find_run(workspace, entry.run)))
     return {output: output_digest(folder / output) for output in unknown}
-
-
-def _run_all(items: list[Item], videos: list[Path], cluster: Cluster | None) -> Iterator[None]:
-    """Yields as each ends. On one machine they go in turn, since each stage uses all the cores."""
-    if cluster is None:
-        yield from (item.run(videos, None) for item in items)
-        return
-    context = copy_context()
-    # One more than the workers can take, so that the next is decoded meanwhile. Ctrl-C does not wait for this pool.
-    with ThreadPool(cluster.slots + 1) as threads:
-        yield from threads.imap_unordered(lambda item: context.copy().run(item.run, videos, cluster), items)
 
 
 def _row(item: Item, batch: Batch, started: str) -> tuple[Run, str | None]:

@@ -26,6 +26,7 @@ def batch(
     together: bool = Batch.together,
     settle: float = Batch.settle,
     via: str | None = None,
+    jobs: int | None = None,
 ) -> State[Any]:
     """Animates each rig from each video in a folder that is new or changed.
 
@@ -41,11 +42,12 @@ def batch(
         together: Also write one file for each rig with all the clips.
         settle: A video that changes within this many seconds is left for the next batch.
         via: A rig that resembles the subjects. It alone is fitted, and its motion is carried to the others.
+        jobs: How many videos to work on at once. By default one for each core, as far as the memory goes.
     """
     given = settings.model_dump(exclude_defaults=True) if settings else {}  # The form fills in every default.
     tree = override(load_settings(preset=preset), [("settings", given)])
     paths = Path(folder), tuple(map(Path, rigs)), Path(output)
-    request = Batch(*paths, tree, workspace, cluster, format, together, settle, Path(via) if via else None)
+    request = Batch(*paths, tree, workspace, cluster, format, together, settle, Path(via) if via else None, jobs)
     request.check()
     summary = run_batch(request)
     return (Failed if summary.failed else Completed)(message=summary.tally())

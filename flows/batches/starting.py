@@ -23,11 +23,12 @@ def batch(
     together: bool = Batch.together,
     settle: float = Batch.settle,
     via: PathLike | None = None,
+    jobs: int | None = None,
 ) -> Summary:
     """Animates each rig from each video in `folder` that is new or changed. A bad video is told in the summary."""
     paths = tuple(map(Path, [rigs] if isinstance(rigs, Path | str) else rigs))
     tree = changed(Settings(), settings)
-    how = format, together, settle, Path(via) if via else None
+    how = format, together, settle, Path(via) if via else None, jobs
     return perform_batch(Batch(Path(folder), paths, Path(output), tree, workspace, cluster, *how))
 
 

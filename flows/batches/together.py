@@ -10,10 +10,10 @@ from ...storage import Workspace
 from ..graph import Graph
 from ..outputs import check_targets, write_files
 from ..ownership import output_digest
-from ..running import describe
 from ..steps import Made
 from ..table import STAGES
 from ..tasks import run_steps
+from ..text import describe
 from .items import kept_keys
 from .summary import Entry, Summary
 

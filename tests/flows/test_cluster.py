@@ -9,6 +9,7 @@ import pytest
 
 from rotorig.flows import batch
 from rotorig.flows.cluster import Cluster
+from rotorig.flows.results import note_listener
 from rotorig.formats.rigs import read_any_rig
 from rotorig.schemas.errors import InputError
 from rotorig.storage import Workspace
@@ -33,7 +34,7 @@ def s3(monkeypatch):
 
 @pytest.fixture
 def scheduler(s3, toy_log, start, server):
-    """One worker says that it has a GPU."""
+    """One worker says that it has a GPU. None is restarted."""
     with distributed.LocalCluster(n_workers=0, host=LOOPBACK, dashboard_address=f"{LOOPBACK}:0") as cluster:
         worker = ["worker", cluster.scheduler_address, "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         worker += ["--host", LOOPBACK, "--dashboard-address", f"{LOOPBACK}:0"]
@@ -63,6 +64,19 @@ def test_a_batch_runs_on_the_workers_with_gpu_stages_where_the_gpu_is(scheduler,
     assert ran == {"ingest here": 2, "segment gpu": 2 + 2, "fit gpu": 4}
     assert len(Workspace(s3).runs()) == 6
     assert not list(tmp_path.rglob("*.zarr"))
+
+
+def test_a_batch_goes_on_without_its_gpu_worker_and_ends_without_any(scheduler, files, toys, tmp_path, monkeypatch):
+    monkeypatch.setattr("rotorig.flows.cluster.WAIT_SECONDS", 1)
+    monkeypatch.setattr("rotorig.flows.cluster.POLL_SECONDS", 0.2)
+    files.film(side=10, path=tmp_path / "videos" / "walk.mp4")
+    settings = toys | {"replace.fit": toys["replace.fit"].replace(":fit", ":killed_if_small")}
+    where, notes = {"workspace": files.workspace, "cluster": scheduler, "settings": settings}, []
+    token = note_listener.set(notes.append)
+    (entry,) = batch(tmp_path / "videos", files.rig, tmp_path / "out", **where, settle=0).videos
+    note_listener.reset(token)
+    assert "walk.glb: warning: no worker with a GPU is left, so fit goes to another" in notes
+    assert "has had no worker" in entry.error
 
 
 def test_a_scheduler_that_is_down_gets_one_line(monkeypatch):

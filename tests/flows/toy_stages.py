@@ -1,6 +1,7 @@
 """Small stages in place of the slow ones, named in the settings as a user's own would be."""
 
 import os
+import signal
 import time
 from dataclasses import fields, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from rotorig.schemas.errors import InputError
 from rotorig.schemas.fit import Fit
 from rotorig.schemas.footage import Masks
 from rotorig.schemas.hints import Corrections
-from rotorig.schemas.landmarks import Landmarks
+from rotorig.schemas.landmarks import PERSON, Landmarks, Points
 from rotorig.schemas.motion import Export, Footfall, Locomotion, Motion
 from rotorig.schemas.rig import Clip
 from rotorig.schemas.roles import ARM, LEG, SIDES
@@ -82,6 +83,10 @@ def landmarks(footage, masks, character, views, settings):
     return Landmarks()
 
 
+def person(footage):
+    return Landmarks(PERSON, (holding(Points, guess=np.zeros((len(footage.seconds), len(PERSON), 3))),))
+
+
 def correspond(footage, masks, character, settings):
     return holding(Correspondence)
 
@@ -116,6 +121,13 @@ def correct(character, fit, reposed, motion, corrections, settings):
 def export(character, motion, footage, overlay, settings):
     mp4 = encode_video(footage.frames, footage.seconds) if settings.preview else b""
     return Export(replace(motion.clip, name=settings.clip_name), 0, np.frombuffer(mp4, np.uint8), motion.locomotion)
+
+
+def killed_if_small(footage, masks, *others):
+    """As the system kills a process that takes too much memory."""
+    if masks.subject[0].sum() < 300:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return fit(footage, masks, *others)
 
 
 def endless(*arguments):
