@@ -1,17 +1,20 @@
 """Motion2Motion's five figures beside plain copying, and the speed of matching. docs/retarget.md defines them.
 
-OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/retarget.py [--rigs FOLDER] [--only figures|speed]
+OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/retarget.py [--rigs FOLDER] [--only figures|speed|long]
 """
 
 import argparse
+import sys
+import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, cycle, islice
 from pathlib import Path
 
 import numpy as np
+from measuring import cost_of, judge
 
 from rotorig.formats.gltf import read_rig
 from rotorig.motion.contacts import leg_length
@@ -176,12 +179,29 @@ def speed() -> None:
         print(f"| {joints} | {frames} | {levels} | {frames / np.median(seconds):,.0f} | {peak / 1e6:.1f} |")
 
 
+def long_take(rigs: Path, frames: int = 10_000) -> None:
+    """The whole command, for a walk that goes to and fro at 30 frames a second."""
+    head, _, motion = (rigs.parent / "bvh" / "cmu_12_01_walk.bvh").read_text().partition("Frames:")
+    there = motion.strip().splitlines()[3::4]
+    rows = islice(cycle(there + there[-2:0:-1]), frames)
+    print(f"| {frames:,} frames on | the command |\n|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        take, output = Path(folder, "take.bvh"), Path(folder, "result.glb")
+        take.write_text(f"{head}Frames: {frames}\nFrame Time: 0.0333333\n" + "\n".join(rows) + "\n")
+        judge.repack(judge.Gltf(rigs / "woman.glb"), [], bare := Path(folder, "bare.glb"))
+        for name, rig in ("woman, without clips", bare), ("woman, with 33 s of examples", rigs / "woman.glb"):
+            cost = cost_of(Path(sys.executable).with_name("rotorig"), "retarget", take, rig, "-o", output)
+            print(f"| {name} | {cost} |", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rigs", type=Path, default=Path(__file__).resolve().parents[2] / "shared/data/rigs")
-    parser.add_argument("--only", choices=["figures", "speed"])
+    parser.add_argument("--only", choices=["figures", "speed", "long"])
     options = parser.parse_args()
-    if options.only != "figures":
+    if options.only in (None, "speed"):
         speed()
-    if options.only != "speed":
+    if options.only in (None, "long"):
+        long_take(options.rigs)
+    if options.only in (None, "figures"):
         figures(options.rigs)

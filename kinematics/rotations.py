@@ -8,14 +8,17 @@ MIRROR_POINT = np.array([-1.0, 1.0, 1.0])
 """Reflects a point in the plane x = 0."""
 MIRROR_ROTVEC = -MIRROR_POINT
 """Reflects a rotation vector in the same plane."""
+NEARLY, EXACTLY = 1e-4, 1e-13
+"""How far R^T R may be from I for two steps to mend it, and for none to be needed."""
 
 
 def exp(rotvec: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3 3"]:
-    return Rotation.from_rotvec(np.array(rotvec, float)).as_matrix()
+    rotvec = np.array(rotvec, float)  # SciPy is several times as quick with one batch axis.
+    return Rotation.from_rotvec(rotvec.reshape(-1, 3)).as_matrix().reshape(*rotvec.shape, 3)
 
 
 def log(matrix: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 3"]:
-    return Rotation.from_matrix(matrix).as_rotvec()
+    return Rotation.from_matrix(nearest_rotation(matrix), assume_valid=True).as_rotvec()
 
 
 def about(axis: int, radians: np.ndarray | float) -> Float[np.ndarray, "*batch 3 3"]:
@@ -24,10 +27,27 @@ def about(axis: int, radians: np.ndarray | float) -> Float[np.ndarray, "*batch 3
 
 
 def nearest_rotation(matrix: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 3 3"]:
-    """R = U diag(1, 1, det(U V^T)) V^T, which minimises |R - matrix|."""
-    u, _, vt = np.linalg.svd(matrix)
+    """R = U diag(1, 1, det(U V^T)) V^T, which minimises |R - matrix|.
+
+    Most matrices are all but rotations. For those, R <- R (3 I - R^T R) / 2 squares the error, and spares the SVD.
+    """
+    given = np.asarray(matrix, float).reshape(-1, 3, 3)
+    turns, error = given.copy(), _gram(given) - np.eye(3)
+    (a, b, c), (d, e, f), (g, h, i) = given.transpose(1, 2, 0)
+    is_proper = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) > 0
+    errors = np.einsum("nab,nab->n", error, error)
+    is_near = is_proper & (errors < NEARLY**2)
+    if errors.max(initial=0, where=is_near) > EXACTLY**2:
+        turns -= 0.5 * turns @ error
+        turns -= 0.5 * turns @ (_gram(turns) - np.eye(3))
+    u, _, vt = np.linalg.svd(given[~is_near])
     u[..., 2] *= np.linalg.det(u @ vt)[..., None]
-    return u @ vt
+    turns[~is_near] = u @ vt
+    return turns.reshape(np.shape(matrix))
+
+
+def _gram(matrices: np.ndarray) -> np.ndarray:
+    return matrices.mT.copy() @ matrices
 
 
 def shortest_turn(

@@ -1,8 +1,13 @@
 """Forward kinematics and its inverse, for trees whose nodes are listed parents first."""
 
+from contextlib import suppress
+
 import numpy as np
 from jaxtyping import Float, Int
 from scipy.spatial.transform import Rotation
+
+BLOCK = 256
+"""Frames that are posed at a time, so that they stay in the processor's cache."""
 
 
 def compose(
@@ -21,9 +26,10 @@ def compose(
 def to_world(parents: Int[np.ndarray, "node"], local: Float[np.ndarray, "*batch node 4 4"]) -> np.ndarray:
     """world[n] = world[parent of n] @ local[n]."""
     world = local.copy()
-    for node, parent in enumerate(parents):
-        if parent >= 0:
-            world[..., node, :, :] = world[..., parent, :, :] @ local[..., node, :, :]
+    for block in np.split(world, range(BLOCK, len(world), BLOCK)) if world.ndim > 3 else [world]:
+        for node, parent in enumerate(parents):
+            if parent >= 0:
+                block[..., node, :, :] = block[..., parent, :, :] @ block[..., node, :, :]
     return world
 
 
@@ -47,7 +53,16 @@ def nearest_above(parents: np.ndarray, among: np.ndarray) -> Int[np.ndarray, "no
 def to_local(parents: Int[np.ndarray, "node"], world: Float[np.ndarray, "*batch node n n"]) -> np.ndarray:
     """The inverse of `to_world`; it takes rotations as well."""
     above = np.where((parents >= 0)[:, None, None], world[..., parents, :, :], np.eye(world.shape[-1]))
-    return np.linalg.pinv(above) @ world
+    return _inverse(above) @ world
+
+
+def _inverse(matrices: Float[np.ndarray, "*batch n n"]) -> np.ndarray:
+    """A scale of zero leaves only a pseudo-inverse, which takes ten times as long."""
+    with suppress(np.linalg.LinAlgError):
+        inverse = np.linalg.inv(matrices)
+        if np.abs(inverse).max(initial=0) * np.abs(matrices).max(initial=0) < 1e12:
+            return inverse
+    return np.linalg.pinv(matrices)
 
 
 def pose_bones(

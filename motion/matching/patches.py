@@ -10,8 +10,9 @@ from scipy import sparse
 from ...schemas.settings.transfer import TransferSettings
 
 SHRINK = 0.75
-TABLE = 2_000_000
+TABLE = 8_000_000
 """Distances held at a time, so that memory does not grow with the source's length times the examples'."""
+LANES = 128
 
 
 def match(
@@ -42,6 +43,7 @@ def match(
     pool -= centre
     pulled, noise = bound * (guide - centre), np.random.default_rng(settings.seed)
     constant = float((pulled * (guide - centre)).sum(1).mean())
+    is_steady = (mask == mask[0]).all()  # The same mask in every frame saves half the work.
 
     current, jump, shares = None, 0.0, sparse.csr_array((len(guide), len(pool)))
     for level in reversed(range(settings.levels)):
@@ -54,8 +56,8 @@ def match(
         current = _stretch(current, [len(current)], [frames])
         whole = np.concatenate([np.arange(count) + window <= count for count in counts])
         weighted, squares = level_bound + level_free, level_pool**2
-        if (weighted == weighted[0]).all():  # The same mask in every frame saves half the work.
-            weighted, squares = np.ones((frames, 1), np.float32), squares @ weighted[:1].T
+        if is_steady:
+            weighted, squares = None, (squares @ weighted[:1].T)[:, 0]
         for _ in range(settings.rounds):
             wanted = level_pulled + level_free * current
             starts = _nearest(wanted, weighted, level_pool, squares, whole, window, jump * window)
@@ -72,7 +74,7 @@ def _mean_weights(weights: np.ndarray, total: float) -> np.ndarray:
 
 def _nearest(
     wanted: np.ndarray,
-    weights: np.ndarray,
+    weights: np.ndarray | None,
     pool: np.ndarray,
     squares: np.ndarray,
     whole: np.ndarray,
@@ -82,15 +84,17 @@ def _nearest(
     """Where each window's match starts in `pool`, of those that lie whole in one example.
 
     sum w (x - e)^2 = w . e^2 - 2 (w x) . e + a constant, for all pairs of frames at once; `wanted` is w x.
-    A window's distance is then a sum along a diagonal, so no window is ever cut out.
+    A window's distance is then a sum along a diagonal, so no window is ever cut out. Without `weights`, `squares` is
+    w . e^2 already.
     """
     count, choices = len(wanted) - window + 1, len(pool) - window + 1
-    costs, since = np.full(choices, np.inf, np.float32), np.zeros(choices, np.int64)
+    costs, since = np.full(count + choices, np.inf, np.float32), np.zeros(count + choices, np.int32)
     ends, step = np.zeros((count, 2), np.int64), max(TABLE // len(pool), 4 * window)
+    table = np.empty((min(step, count) + window - 1, len(pool)), np.float32)
     for first in range(0, count, step):
         rows = slice(first, first + step + window - 1)
-        apart = (-2 * wanted[rows]) @ pool.T
-        apart += weights[rows] @ squares.T
+        apart = np.matmul(-2 * wanted[rows], pool.T, out=table[: len(wanted[rows])])
+        apart += squares if weights is None else weights[rows] @ squares.T
         _advance(apart, whole, window, np.float32(jump), first, costs, since, ends)
     starts, last = np.zeros(count, int), count - 1
     while last >= 0:
@@ -106,21 +110,41 @@ def _advance(
 ) -> None:  # fmt: skip
     """Viterbi: a match follows on from the one before it, or pays `jump`.
 
-    `costs` and `since` hold, for each start, the best way there and the window at which it last jumped. `ends` gets
-    the best start for each window and its `since`, which is all that the way back needs.
+    `costs` and `since` hold, for each diagonal of the table, the best way along it and the window at which that last
+    jumped. `ends` gets the best start for each window and its `since`, which is all that the way back needs.
+    The loops are plain and run forwards, so that they compile to vector instructions.
     """
-    choices = len(costs)
+    choices = len(costs) - len(ends)
+    own = np.empty(choices, np.float32)
     for row in range(len(apart) - window + 1):
-        own = np.zeros(choices, np.float32)
+        own[:] = 0
         for offset in range(window):
-            own += apart[row + offset, offset : offset + choices]
-        for start in range(choices - 1, -1, -1):
-            follows = start > 0 and costs[start - 1] < jump
-            since[start] = since[start - 1] if follows else first + row
-            costs[start] = own[start] + (costs[start - 1] if follows else jump) if whole[start] else np.inf
-        best = costs.argmin()
-        ends[first + row, 0], ends[first + row, 1] = best, since[best]
-        costs -= costs[best]
+            line = apart[row + offset, offset:]
+            for start in range(choices):
+                own[start] += line[start]
+        now = np.int32(first + row)
+        ways, jumped = costs[len(ends) - now :][:choices], since[len(ends) - now :][:choices]
+        for start in range(choices):
+            jumped[start] = jumped[start] if ways[start] < jump else now
+            cost = own[start] + (ways[start] if ways[start] < jump else jump)
+            ways[start] = cost if whole[start] else np.float32(np.inf)
+        least, best = _least(ways), 0
+        while best < choices - 1 and ways[best] != least:
+            best += 1
+        ends[now, 0], ends[now, 1] = best, jumped[best]
+        for start in range(choices):
+            ways[start] -= least
+
+
+@numba.njit(cache=True, nogil=True)
+def _least(values: np.ndarray) -> np.float32:
+    """Over many lanes at once: one running minimum would wait for itself at each step."""
+    lanes = np.full(LANES, np.inf, np.float32)
+    for first in range(0, len(values), LANES):
+        some = values[first : first + LANES]
+        for lane in range(len(some)):
+            lanes[lane] = some[lane] if some[lane] < lanes[lane] else lanes[lane]
+    return lanes.min()
 
 
 def _blend(starts: Int[np.ndarray, "window"], window: int, pool: int) -> sparse.csr_array:

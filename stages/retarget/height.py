@@ -4,6 +4,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ...kinematics.rotations import exp, log
+from ...kinematics.skinning import skin
 from ...motion.ground import leg_height
 from ...motion.signals import between, place, ramp
 from ...schemas.body import Body, Poses
@@ -22,36 +23,35 @@ def at_height(source: Body, poses: Poses, target: Body, copied: Poses, scale: fl
 
     So a long skirt or a long arm does not lift one who only walks.
     """
-    soles, joints = _lowest_sole(source, poses), _lowest_joint(source, poses)
+    soles, joints = _lowest(source, poses)
     lowest = np.minimum(soles, (joints - FLESH * leg_height(source)).clip(0))
-    own_soles, some = _lowest_sole(target, copied), target.thinned(POINTS)
+    own_soles, some = target.sole_points(copied)[..., 1].min(1), target.thinned(POINTS)
     is_body = np.array([role not in ("", "tail") for role in target.roles])[some.surface.bones[:, 0]]
     own_skin = some.points(copied)[:, is_body, 1].min(1)
-    own_lowest = own_soles + _down(source, poses) * (own_skin - own_soles).clip(max=0)
+    own_lowest = own_soles + _down(source, soles, joints) * (own_skin - own_soles).clip(max=0)
     return Poses(copied.rotvecs, copied.root + np.outer(scale * lowest - own_lowest, [0, 1, 0]))
 
 
 def planted_while_standing(source: Body, poses: Poses, free: Poses, planted: Poses) -> Poses:
     """Planting the foot of one who kneels would push the other knee through the floor."""
-    down = _down(source, poses)[:, None]
+    down = _down(source, *_lowest(source, poses))[:, None]
     turns = between(exp(planted.rotvecs), exp(free.rotvecs), down)
     return Poses(log(turns), planted.root + down * (free.root - planted.root) * [0, 1, 0])
 
 
 def lowest_part(body: Body, poses: Poses) -> Float[np.ndarray, "frame"]:
     """The height of the soles or of a joint that may bear the body."""
-    return np.minimum(_lowest_sole(body, poses), _lowest_joint(body, poses))
+    return np.minimum(*_lowest(body, poses))
 
 
-def _down(body: Body, poses: Poses) -> Float[np.ndarray, "frame"]:
+def _down(body: Body, soles: np.ndarray, joints: np.ndarray) -> Float[np.ndarray, "frame"]:
     """From 0 where only the feet are low, to 1 where another part is as low."""
-    return 1 - ramp((_lowest_joint(body, poses) - _lowest_sole(body, poses)) / leg_height(body), FLESH, 2 * FLESH)
+    return 1 - ramp((joints - soles) / leg_height(body), FLESH, 2 * FLESH)
 
 
-def _lowest_sole(body: Body, poses: Poses) -> Float[np.ndarray, "frame"]:
-    return body.sole_points(poses)[..., 1].min(1)
-
-
-def _lowest_joint(body: Body, poses: Poses) -> Float[np.ndarray, "frame"]:
+def _lowest(body: Body, poses: Poses) -> tuple[Float[np.ndarray, "frame"], Float[np.ndarray, "frame"]]:
+    """The heights of the lowest sole and of the lowest joint that may bear the body."""
     bearing = [bone for bone, role in enumerate(body.roles) if part_of(role) in BEARING]
-    return place(body.matrices(poses), body.joints)[:, bearing, 1].min(1)
+    matrices = body.matrices(poses)
+    soles = skin(body.soles, body.sole_bones, body.sole_weights, matrices)
+    return soles[..., 1].min(1), place(matrices[:, bearing], body.joints[bearing])[..., 1].min(1)

@@ -70,3 +70,20 @@ def test_ik_reaches_and_leaves_locked_bones_alone():
     rotvecs = reach(parents, joints, np.zeros((1, 3, 3)), foot, bone, shift, np.array([[0], [200], [200]]) * np.ones(3))
     np.testing.assert_allclose(carried(parents, joints, exp(rotvecs), foot, bone), shift, atol=2e-3)
     assert not rotvecs[:, 0].any()
+
+
+def test_the_nearest_rotation_is_the_svds_however_near_the_matrix_is():
+    noise = np.random.default_rng(0).normal(size=(6, 20, 3, 3))
+    matrices = exp(noise[..., 0]) + noise * np.array([0, 1e-12, 1e-7, 1e-5, 1e-3, 1])[:, None, None, None]
+    matrices[:, 0] *= [1, 1, -1.00001]
+    u, _, vt = np.linalg.svd(matrices)
+    u[..., 2] *= np.linalg.det(u @ vt)[..., None]
+    assert np.abs(nearest_rotation(matrices) - u @ vt).max() < 1e-13
+
+
+def test_a_long_clip_is_posed_as_its_frames_are_and_a_scale_of_zero_has_a_local_transform():
+    parents, turns = np.array([-1, 0, 1]), exp(np.random.default_rng(0).normal(size=(600, 3, 3)))
+    world = pose_bones(parents, np.eye(3), turns)
+    assert np.array_equal(world[-1], pose_bones(parents, np.eye(3), turns[-1]))
+    world[0, 1, :3, :3] = 0
+    assert np.isfinite(to_local(parents, world)).all()
