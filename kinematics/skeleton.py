@@ -17,7 +17,8 @@ def compose(
 ) -> Float[np.ndarray, "*batch 4 4"]:
     """M = T R S."""
     matrix = np.zeros((*translation.shape[:-1], 4, 4))
-    matrix[..., :3, :3] = Rotation.from_quat(rotation_xyzw).as_matrix() * scale[..., None, :]
+    turns = Rotation.from_quat(np.array(rotation_xyzw, float).reshape(-1, 4)).as_matrix()  # quicker with one axis
+    matrix[..., :3, :3] = turns.reshape(*np.shape(rotation_xyzw)[:-1], 3, 3) * scale[..., None, :]
     matrix[..., :3, 3] = translation
     matrix[..., 3, 3] = 1
     return matrix

@@ -1,15 +1,16 @@
 """Takes on one target, as one file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ...schemas.character import Character
 from ...schemas.errors import InputError
-from ...schemas.motion import Motion
 from ...schemas.pairs import Pair
+from ...schemas.rig import Clip
 from ...schemas.settings import Settings
 from ...stages.convert import convert
 from ...stages.export import prepare
@@ -17,6 +18,7 @@ from ...stages.finish import finish
 from ...stages.ingest import character_of
 from ...stages.retarget import Figure, carry, choose_pairs, doubts
 from ...stages.retarget.stages import pair_bones, unfilmed, with_examples
+from ..aside import aside
 from ..results import Retargeted
 from .request import Request
 from .takes import Take
@@ -36,12 +38,13 @@ class Target:
             if export.clip_name == Settings().export.clip_name:
                 export = export.model_copy(update={"clip_name": take.clip.name})
             pairs = pair_bones(take.performer, self.character, *filter(None, [self.request.pairs])).pairs
-            carried, doubted = self._carried(take, pairs)
-            with _about(f"{take.file}: {about}"):
-                motion = finish(self.character, carried, 0, self.settings.finishing())
+            carried, check = self._carried(take, pairs)
+            with aside() as start, _about(f"{take.file}: {about}"):
+                doubted = start(check)
+                motion = finish(self.character, unfilmed(self.character, carried), 0, self.settings.finishing())
             exports.append(prepare(self.character, motion, export))
             notes += [*self._notes(take), *(about + line for line in (*motion.notes, *exports[-1].notes))]
-            faults += [about + line for line in doubted]
+            faults += [about + line for line in doubted.result()]
         with _about(f"{self.file}: "):
             file = convert(self.character.rig, output.suffix, *exports)
         notes += [f"{self.file}: {line}" for line in file.notes]
@@ -49,16 +52,17 @@ class Target:
         told = Retargeted(output, pairs, examples, tuple(dict.fromkeys(notes)), tuple(faults), clips)
         return told, file.content.tobytes()
 
-    def _carried(self, take: Take, pairs: Sequence[Pair]) -> tuple[Motion, tuple[str, ...]]:
+    def _carried(self, take: Take, pairs: Sequence[Pair]) -> tuple[Clip, Callable[[], tuple[str, ...]]]:
+        """The clip on the target, and the check that gives its faults."""
         request, refine = self.request, self.settings.refine
         is_steered = request.pairs or request.examples or request.keyframes or refine != Settings().refine
         if take.file.samefile(self.file) and not is_steered:  # The rig's own clip is only finished.
-            return unfilmed(self.character, take.clip), ()
+            return take.clip, tuple
         keys = np.isin(np.arange(len(take.clip.seconds)), request.keyframes) if request.keyframes else None
         theirs, own = Figure.of(take.performer), Figure.of(self.character)
         bones = choose_pairs(theirs, own, pairs)
         result = carry(theirs, take.clip, own, bones, self.examples, refine.transfer, keys, refine.plant_feet)
-        return unfilmed(self.character, result), doubts(theirs, take.clip, own, result, bones) if keys is None else ()
+        return result, partial(doubts, theirs, take.clip, own, result, bones) if keys is None else tuple
 
     def _notes(self, take: Take) -> list[str]:
         notes = [f"{take.file}: {line}" for line in take.performer.rig.notes]
