@@ -1,9 +1,13 @@
-"""Each stage's time and peak memory beside its baseline, on one film of 48 frames with automatic masks.
+"""Times and peak memory beside baselines, with automatic masks.
 
-    python benchmarks/speed.py [--film NAME] [--stock-frames 48]
+    python benchmarks/speed.py [--only PART ...] [--commit a473820] [--cases NAME ...]
 
-Run it on an idle machine, after one `rotorig demo` has fetched the models and compiled the kernels. Each stage has a
-process of its own, and its time includes its imports.
+stages   each stage of --film in a process of its own, imports included, and whole runs with each preset
+commit   a cold run of each case, against the same with --commit
+cores    a cold run of --film on one core, against two; this and `commit` need Linux
+draft    that preset on a person, against stock MediaPipe Pose
+
+Run it on an idle machine, after one `rotorig demo` has fetched the models and compiled the kernels.
 """
 
 import argparse
@@ -15,6 +19,8 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
+from cold_runs import CASES, compare_cold
+from draft_person import compare_draft
 from measuring import Cost, cost_of, filmed, judge, rotorig_run
 
 from rotorig.flows.table import STAGES
@@ -32,6 +38,7 @@ INPUTS = {
     "refine": ["ingest", "fit", None],
     "export": ["ingest", "refine", "decode", "fit"],
 }
+PARTS = ["stages", "commit", "cores", "draft"]
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 
 
@@ -131,6 +138,11 @@ def compare(film: Path, folder: Path, stock_frames: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--commit", default="a473820", help="by default that of 0.2.0")
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--no-warm-up", action="store_true", help="if both commits have run these cases before")
+    parser.add_argument("--mediapipe", default=sys.executable, metavar="PYTHON", help="one with mediapipe 0.10.18")
     parser.add_argument("--film", default="cow-horse-walk")
     parser.add_argument("--stock-frames", type=int, default=48, help="how many frames the stock SAM is timed on")
     parser.add_argument("--task", nargs=4, help=argparse.SUPPRESS)
@@ -143,8 +155,14 @@ def main() -> None:
             )
         )
         return
-    with tempfile.TemporaryDirectory() as folder:
-        compare(filmed(args.film), Path(folder), args.stock_frames)
+    if "stages" in args.only:
+        with tempfile.TemporaryDirectory() as folder:
+            compare(filmed(args.film), Path(folder), args.stock_frames)
+    commit, one_core = args.commit if "commit" in args.only else None, args.film if "cores" in args.only else None
+    if cases := list(dict.fromkeys(filter(None, [*(args.cases if commit else ()), one_core]))):
+        compare_cold(cases, commit, one_core, not args.no_warm_up)
+    if "draft" in args.only:
+        compare_draft(args.mediapipe)
 
 
 if __name__ == "__main__":
