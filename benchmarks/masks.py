@@ -2,6 +2,7 @@
 
     python benchmarks/masks.py                      # cows, bear, lucia and flamingo
     python benchmarks/masks.py FOLDER ...           # folders that hold video.mp4 and masks/
+    python benchmarks/masks.py --person FOLDER ...  # as for a humanoid rig
 
 Seconds cover the whole segment stage, loading the model included; the first video also pays for importing torch.
 """
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rotorig.schemas.footage import Expected
 from rotorig.schemas.frames import Frames
 from rotorig.schemas.settings.decode import DecodeSettings
 from rotorig.schemas.settings.segment import SegmentSettings
@@ -33,6 +35,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path, default=usual)
     for name in "size", "gap", "tolerance":
         parser.add_argument(f"--{name}", default=getattr(SegmentSettings(), name), help=f"the setting segment.{name}")
+    parser.add_argument("--person", action="store_true", help="let BlazePose give the masks where it can")
     arguments = parser.parse_args()
     settings = SegmentSettings(size=arguments.size, gap=arguments.gap, tolerance=arguments.tolerance)
 
@@ -42,7 +45,7 @@ def main() -> None:
         footage = decode(folder / "video.mp4", DecodeSettings())
         true = masks_from_folder(footage, folder / "masks")
         start, cpu_start = time.perf_counter(), time.process_time()
-        found = segment(footage, settings)
+        found = segment(footage, settings, Expected(arguments.person))
         seconds, cpu = time.perf_counter() - start, time.process_time() - cpu_start
         iou = overlaps(found.subject, true.subject)
         means.append(iou.mean())

@@ -21,7 +21,7 @@ def forecast(plan: Plan) -> list[Forecast]:
         before, waits = earlier.get(step.name), [name for name in step.follows if name not in keys]
         recipe, kept = step.recipe(dict.fromkeys(waits, "") | keys), bool(before and workspace.has(before))
         changes = list(_changes(workspace.provenance(before), recipe, waits)) if before and kept else []
-        if before and (news := [name for name in waits if name in different]):
+        if before and (news := [name for name in waits if name in different and name not in recipe.by_content]):
             changes.append(f"follows {', '.join(news)}")
         if not changes and not kept and (not before or (not waits and workspace.key(recipe) != before)):
             changes = ["not made yet"]
@@ -54,7 +54,7 @@ def _changes(before: Provenance, now: Provenance, waits: Sequence[str]) -> Itera
         if old.get(key) != value:
             yield f"`{key}` changed from {old.get(key)!r} to {value!r}"
     for name in now.inputs | before.inputs:
-        if name not in waits and before.inputs.get(name) != now.inputs.get(name):
+        if name not in (*waits, *now.by_content) and before.inputs.get(name) != now.inputs.get(name):
             yield f"{name} changed" if name in now.inputs else f"without {name}"
 
 

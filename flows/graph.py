@@ -86,7 +86,7 @@ def animation_graph(job: Job, hints: Hints | None = None) -> Graph:
         part and graph.add("hints", footage, character, _given(part), name=name, about=job.hints)
         for name, part in (("fit hints", hints.only(*KINDS)), ("refine hints", hints.only("lock")))
     )
-    subject = _subject(graph, job, footage)
+    subject = _subject(graph, job, footage, character)
     if dabs := hints.only("mask"):
         subject = graph.add("dab", footage, subject, _given(dabs), about=job.hints)
     views = _views(graph, job, footage, subject)
@@ -116,11 +116,14 @@ def animation_graph(job: Job, hints: Hints | None = None) -> Graph:
     return graph
 
 
-def _subject(graph: Graph, job: Job, footage: Made) -> Made:
+def _subject(graph: Graph, job: Job, footage: Made, character: Made) -> Made:
     if job.masks:
         subject = graph.add("masks", footage, Source("masks", job.masks, _masks), name="segment", about=job.masks)
     else:
-        subject = graph.add("segment", footage, about=job.video)
+        replaced = job.settings.replace.segment or job.settings.replace.landmarks
+        uses_blazepose = job.settings.landmarks.enabled and not (job.landmarks or replaced)
+        expected = {"expected": graph.add("expect", character)} if uses_blazepose else {}
+        subject = graph.add("segment", footage, about=job.video, by_content=expected)
     if job.mend:
         mends = Source("mended masks", job.mend, _masks, numbered_masks, by_name=True)
         subject = graph.add("mend", footage, subject, mends, about=job.mend)

@@ -72,6 +72,8 @@ class Step:
     """The stamp of a model that is given as a folder."""
     shortcuts: Mapping[str, Made] = field(default_factory=dict)
     """Arguments by name that the stage makes itself if they are not there. So they are no part of its key."""
+    by_content: Mapping[str, Made] = field(default_factory=dict)
+    """Arguments by name of which only the content is part of its key, and not what they were made from."""
     unless: tuple[Fact, ...] = ()
     """The step is left out if all these hold."""
 
@@ -81,7 +83,8 @@ class Step:
 
     @property
     def follows(self) -> list[str]:
-        return list(dict.fromkeys(argument.step for argument in self.arguments if isinstance(argument, Made)))
+        arguments = (*self.arguments, *self.by_content.values())
+        return list(dict.fromkeys(argument.step for argument in arguments if isinstance(argument, Made)))
 
     def goes_beside(self, following: "Step") -> bool:
         """A user's function need not be safe on a thread, nor beside one."""
@@ -104,13 +107,15 @@ class Step:
         code = {"the replacement": self.replacement and self.replacement.digest, "the model": self.model}
         inputs |= {role: digest for role, digest in code.items() if digest}
         settings = self.settings.model_dump(mode="json") if self.settings else {}
-        return Provenance(self.stage.name, self.stage.version, settings, inputs)
+        by_content = [made.step for made in self.by_content.values()]
+        return Provenance(self.stage.name, self.stage.version, settings, inputs, by_content=by_content)
 
     def make(self, workspace: Workspace, keys: Mapping[str, str], key: str, forced: bool) -> None:
         try:
             start = time.perf_counter()
-            shortcuts = {name: made.read(workspace, keys) for name, made in self.shortcuts.items() if made.step in keys}
-            artifact = self.call([fetch(argument, workspace, keys) for argument in self.arguments], **shortcuts)
+            named = {**self.shortcuts, **self.by_content}
+            named = {name: made.read(workspace, keys) for name, made in named.items() if made.step in keys}
+            artifact = self.call([fetch(argument, workspace, keys) for argument in self.arguments], **named)
             recipe = replace(self.recipe(keys), seconds=time.perf_counter() - start)
             workspace.write(key, artifact, recipe, replace=forced)
         except OSError as error:
@@ -122,7 +127,7 @@ class Step:
     def own_function(self) -> Callable[..., Any]:
         return resolve_name(f"rotorig.stages.{self.stage.function}")
 
-    def call(self, arguments: list[Any], **shortcuts: Any) -> Any:
+    def call(self, arguments: list[Any], **keywords: Any) -> Any:
         function = self.replacement.load() if self.replacement else self.own_function()
         arguments = [*arguments, *([self.settings] if self.settings else [])]
         if self.replacement:
@@ -136,7 +141,7 @@ class Step:
                     raise InputError(f"{self.replacement.module}: {wanted}") from error
                 arguments = [named[name] for name in taken]
         try:
-            artifact = function(*arguments, **shortcuts)
+            artifact = function(*arguments, **keywords)
         except InputError as error:
             # A stage that gets only artifacts cannot name the file itself.
             if self.about is None or str(self.about) in str(error):

@@ -26,15 +26,16 @@ class Stage:
 
 _TABLE = (
     Stage("decode", 1, "decode:decode", "footage:Footage", "decode"),
-    Stage("segment", 1, "segment:segment", "footage:Masks", "segment", gpu=True),
+    Stage("expect", 1, "segment:expect", "footage:Expected", "landmarks"),
+    Stage("segment", 2, "segment:segment", "footage:Masks", "segment", gpu=True),
     Stage("masks", 2, "segment:masks_from_folder", "footage:Masks"),
-    Stage("mend", 2, "segment:mended", "footage:Masks"),
+    Stage("mend", 3, "segment:mended", "footage:Masks"),
     Stage("ingest", 2, "ingest:ingest", "character:Character", "ingest"),
     Stage("hints", 2, "hints:corrections", "hints:Corrections"),
-    Stage("dab", 1, "correct:dab", "footage:Masks"),
+    Stage("dab", 2, "correct:dab", "footage:Masks"),
     Stage("views", 1, "views:views", "views:Views", "views", gpu=True),
     Stage("camera", 1, "camera:camera", "camera:Camera", aside=True),
-    Stage("landmarks", 1, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
+    Stage("landmarks", 2, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
     # A part of correspond's work, and not of its key: raise both versions together.
     Stage("renders", 1, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True),

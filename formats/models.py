@@ -8,6 +8,8 @@ from typing import Any
 
 # The hub reads this when it is imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Torch's allocator on ARM and Windows reads this. Otherwise each layer asks the system anew for the last one's memory.
+os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")
 
 import torch
 import transformers

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from jaxtyping import Float
 
+from .detection import Detections
 from .frames import Frames
 
 
@@ -37,3 +38,14 @@ class Masks:
     subject: Annotated[Frames, "frame height width"]
     notes: tuple[str, ...] = ()
     """Lines that the user should read, such as which of several subjects was chosen."""
+    person: Detections | None = None
+    """What BlazePose found while it made these masks, so that `landmarks` need not find it again."""
+
+
+@dataclass(frozen=True)
+class Expected:
+    """All that the masks depend on of the rig, so that rigs of one kind share them."""
+
+    person: bool = False
+    model: str | None = None
+    """The folder of BlazePose's weights, as in `landmarks.model`."""

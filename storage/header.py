@@ -28,6 +28,8 @@ class Provenance:
     seconds: float = 0.0
     made: str = field(default="", compare=False)
     """In ISO 8601, with the time zone. Writing sets it."""
+    by_content: list[str] = field(default_factory=list)
+    """The inputs whose keys do not count."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ class Workspace:
         for name, key in recipe.inputs.items():
             with suppress(DamagedArtifactError):  # a file's digest
                 contents[name] = self.group(key).header().content
-        digest = digest_json([FORMAT, recipe.stage, recipe.version, recipe.settings, recipe.inputs, contents])
+        inputs = {name: key for name, key in recipe.inputs.items() if name not in recipe.by_content}
+        digest = digest_json([FORMAT, recipe.stage, recipe.version, recipe.settings, inputs, contents])
         return f"{recipe.stage}-{digest[:20]}"
 
     def keys(self) -> list[str]:

@@ -23,6 +23,8 @@ class LandmarksSettings(Section):
     """Whether a person's joints are looked for, when the rig is a humanoid."""
     model: str | None = None
     """A folder that holds pose_landmark_full.tflite; by default the one that `rotorig models` fills."""
+    looks: int = Field(default=2, ge=1, le=20)
+    """The crops that are averaged in a frame whose mask came from BlazePose, counting the one that gave the mask."""
     tries: int = Field(default=10, ge=0, le=200)
     """Further crops that are tried, on the way forwards and again backwards, in a frame where the model is unsure."""
     map: Annotated[dict[str, str], BeforeValidator(_table)] = Field(default={})

@@ -10,6 +10,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "segment.gap": 0.34,
         "segment.tolerance": 0.2,
         "ingest.points": 900,
+        "landmarks.looks": 1,
         "landmarks.tries": 3,
         "correspond.patches": 130,
         "correspond.renders": 10,

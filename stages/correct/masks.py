@@ -33,7 +33,7 @@ def dab(footage: Footage, masks: Masks, hints: Hints) -> Masks:
                     notes.append(f"the mask hint at {list(click.pixel)} in frame {number} is already {side} the mask")
             mask = mask ^ parts
         subject[frame] = mask
-    return Masks(subject, tuple(notes))
+    return Masks(subject, tuple(notes), masks.person)
 
 
 def _part(picture: UInt8[np.ndarray, "height width rgb"], room: Mask, seed: tuple[int, int], reach: float) -> Mask:

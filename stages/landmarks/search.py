@@ -4,16 +4,19 @@ The model takes the middle of its window for the hips and its up for the trunk's
 frame is tried from the frames before and after it, and one where that is unsure from random windows about the best.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from jaxtyping import Float
 from scipy.special import softmax
 
+from ...schemas.detection import Detection, Detector
 from ...schemas.frames import Frames, areas
 from ...schemas.landmarks import middle
 from ...schemas.progress import track
-from .detector import Detection, Detector
+from ...schemas.settings.landmarks import LandmarksSettings
+from ...schemas.threads import threaded_map
 from .subject import Subject
 
 PROBES = 5
@@ -80,34 +83,57 @@ class FrameSearch:
                 self.look(Trunk(best.hips + shift, best.angle + TURN_SPREAD * rng.normal(), best.reach))
 
 
-def search(detector: Detector, pictures: Frames, masks: Frames, count: int) -> list[list[Try]]:
-    """Each frame's tries. There are none where the subject is absent, and none at all if it is not like a person."""
+def search(
+    detector: Detector, pictures: Frames, masks: Frames, known: Mapping[int, Detection], settings: LandmarksSettings
+) -> list[list[Try]]:
+    """Each frame's tries. There are none where the subject is absent, and none at all if it is not like a person.
+
+    `known` are detections that were made with the masks. A frame whose own is good needs nothing of its neighbours.
+    """
     found: list[list[Try]] = [[] for _ in range(len(masks))]
     present = np.flatnonzero(areas(masks)).tolist()
     rng = np.random.default_rng(0)
 
     def opened(frame: int, tries: list[Try]) -> FrameSearch:
-        return FrameSearch(detector, Subject(pictures[frame], masks[frame]), tries)
+        here = FrameSearch(detector, Subject(pictures[frame], masks[frame]), tries)
+        if frame in known and not tries:
+            tries.append(Try(*here.subject.judge(known[frame])))
+        return here
 
-    qualities = []
-    for index in np.unique(np.linspace(0, len(present) - 1, PROBES).astype(int)):
-        probe = opened(present[index], [])
+    def probed(frame: int) -> float:
+        probe = opened(frame, [])
         probe.look_afresh(LIKE_A_PERSON)
+        if frame in known and probe.quality >= LIKE_A_PERSON:
+            return probe.quality
         for _ in range(2):
             probe.look(probe.trunk())
-        qualities.append(probe.quality)
-    usual = float(np.quantile(qualities, 0.75))
+        return probe.quality
+
+    def settled(frame: int) -> Trunk | None:
+        here = opened(frame, found[frame])
+        for _ in range(settings.looks - 1):
+            here.look(here.trunk())
+        return here.trunk() if here.quality >= GOOD * usual else None
+
+    probes = [present[index] for index in np.unique(np.linspace(0, len(present) - 1, PROBES).astype(int))]
+    usual = float(np.quantile(list(threaded_map(probed, probes)), 0.75))
     if usual < LIKE_A_PERSON:
         return found
+    started = [frame for frame in present if frame in known]
+    trunks = dict(zip(started, threaded_map(settled, track(started, "Checking the joints")), strict=True))
 
     trunk = None
     for frame in track(present + present[::-1], "Finding the person's joints"):
-        here, is_new = opened(frame, found[frame]), not found[frame]
+        if own := trunks.get(frame):
+            trunk = own
+            continue
+        is_new = not found[frame]
+        here = opened(frame, found[frame])
         if trunk:
             here.look(trunk)
-        if is_new and here.quality < GOOD**2 * usual:
+        if (is_new or frame in known) and here.quality < GOOD**2 * usual:
             here.look_afresh(GOOD**2 * usual)
-        here.look_about(count, GOOD * usual, rng)
+        here.look_about(settings.tries, GOOD * usual, rng)
         here.look(here.trunk())
         trunk = here.trunk()
     return found

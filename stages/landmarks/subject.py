@@ -6,14 +6,12 @@ import cv2
 import numpy as np
 from jaxtyping import Bool, Float, UInt8
 
+from ...schemas.detection import WINDOW_SIDE, Detection, Window
 from ...schemas.landmarks import GIRTHS, JOINTS, PERSON, stick_figure
 from ...splatting.crops import resample
-from .detector import Detection, Window
 
 FADE = 0.6
 """The share of the background that is greyed out, so that the model attends to the subject."""
-WINDOW_SIDE = 2.5
-"""In multiples of the body's reach from the hips."""
 GRID_CELLS = 96
 BODY = [PERSON.index(f"{side}_{joint}") for joint in JOINTS for side in ("left", "right")]
 JUDGED = BODY + [PERSON.index(name) for name in ("nose", "left_ear", "right_ear")]

@@ -1,6 +1,6 @@
-"""The segment stage: the subject's mask in each frame, found by SAM 2.1 or given by the user."""
+"""The segment stage: the subject's mask in each frame, found by SAM 2.1 or BlazePose, or given by the user."""
 
-from .automatic import segment
+from .automatic import expect, segment
 from .given import masks_from_folder, mended
 
-__all__ = ["masks_from_folder", "mended", "segment"]
+__all__ = ["expect", "masks_from_folder", "mended", "segment"]

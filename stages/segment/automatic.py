@@ -1,16 +1,31 @@
-"""Masks that need no help from the user: the video's own where it has them, or else SAM 2.1's."""
+"""Masks that need no help from the user: the video's own where it has them, or else BlazePose's or SAM 2.1's."""
 
 import numpy as np
 
+from ...formats.blazepose import BlazePose
+from ...formats.pose_model import pose_model
+from ...schemas.character import Character
+from ...schemas.detection import Detections
 from ...schemas.errors import InputError
-from ...schemas.footage import Footage, Masks
+from ...schemas.footage import Expected, Footage, Masks
+from ...schemas.frames import Spool
+from ...schemas.settings.landmarks import LandmarksSettings
 from ...schemas.settings.segment import SegmentSettings
-from .motion import find_motion
+from .lookalikes import parted
+from .motion import Motion, find_motion
 from .notes import absence_note, others_note
+from .person import Person, find_person, moves_alone
 from .plain import plain_masks
 
+_WIDER = 64
+"""More pixels for the whole frames in which the subject is chosen, where it is smaller than in a crop."""
 
-def segment(footage: Footage, settings: SegmentSettings) -> Masks:
+
+def expect(character: Character, settings: LandmarksSettings) -> Expected:
+    return Expected(True, settings.model) if character.body.is_humanoid else Expected()
+
+
+def segment(footage: Footage, settings: SegmentSettings, expected: Expected | None = None) -> Masks:
     """Masks of the main moving subject, or of the one that the settings point at."""
     point, box = _prompts(footage, settings)
     frame, motions = _prompted_frame(footage, settings), []
@@ -19,23 +34,58 @@ def segment(footage: Footage, settings: SegmentSettings) -> Masks:
             return plain
         if not (motions := find_motion(footage)):
             raise InputError("no moving subject in the video; if there is one, give --point, --box or --masks")
+        if expected and expected.person and settings.gap > 0:
+            person = find_person(BlazePose(pose_model(expected.model)), footage, motions)
+            if person and moves_alone(footage, (masks := _to_the_ends(footage, person, settings)).subject, motions):
+                return masks
+    return _by_sam(footage, frame, point, box, motions, settings)
 
-    # These import torch and transformers, which takes seconds that a refusal should not cost.
+
+def _by_sam(
+    footage: Footage,
+    frame: int,
+    point: np.ndarray | None,
+    box: np.ndarray | None,
+    motions: list[Motion],
+    settings: SegmentSettings,
+) -> Masks:
+    # These import torch and transformers, which takes seconds that a refusal or a person should not cost.
     from ...formats.models import fast_inference
     from .follow import follow
     from .sam import Sam
-    from .seed import seed_from_box, seed_from_motion, seed_from_point
+    from .seed import seed_from_box, seed_from_mask, seed_from_motion, seed_from_point
 
-    sam = Sam(settings)
+    sam, subject = Sam(settings), Spool(footage.frames.shape[:3], bool)
+    wide = Sam(settings.model_copy(update={"size": min(settings.size + _WIDER, 1024)}))
     with fast_inference():
         if box is not None:
             seed = seed_from_box(sam, footage, frame, box, point)
         elif point is not None:
-            seed = seed_from_point(sam, footage, frame, point)
+            seed = seed_from_point(sam, wide, footage, frame, point)
         else:
-            seed = seed_from_motion(sam, footage, motions)
-        subject = follow(sam, footage, seed, settings)
-    return Masks(subject, (*others_note(footage, subject, seed.movers), *absence_note(footage, subject)))
+            seed = seed_from_motion(sam, wide, footage, motions)
+        follow(sam, footage, seed, (len(subject) - 1, 0), subject, settings)
+        # Two that overlap look like one. They give themselves away when they part.
+        if pair := parted(footage, subject, motions):
+            seed, subject = seed_from_mask(sam, footage, pair[0].frame, pair[0].mask), Spool(subject.shape, bool)
+            follow(sam, footage, seed, (len(subject) - 1, 0), subject, settings)
+    return Masks(subject, (*others_note(footage, subject, pair or seed.movers), *absence_note(footage, subject)))
+
+
+def _to_the_ends(footage: Footage, person: Person, settings: SegmentSettings) -> Masks:
+    """SAM goes on from where BlazePose lost the person."""
+    subject, count = person.masks, len(person.masks)
+    for frame, end in (max(person.detections), count - 1), (min(person.detections), 0):
+        if frame != end:
+            from ...formats.models import fast_inference
+            from .follow import follow
+            from .sam import Sam
+            from .seed import seed_from_mask
+
+            sam = Sam(settings)
+            with fast_inference():
+                follow(sam, footage, seed_from_mask(sam, footage, frame, subject[frame]), (end,), subject, settings)
+    return Masks(subject, absence_note(footage, subject), Detections.of(person.detections))
 
 
 def _prompted_frame(footage: Footage, settings: SegmentSettings) -> int:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from jaxtyping import Float
 
+from ...schemas.threads import threaded_map
 from .colours import outline
 from .crop import Crop, Mask, box_of
 
@@ -28,10 +29,10 @@ def carried(picture: np.ndarray, before: Known, after: Known, share: float, sam_
     crop = Crop.about(np.r_[np.minimum(*boxes)[:2], np.maximum(*boxes)[2:]], picture.shape)
     scale = min(_DETAIL * sam_size / max(crop.width, crop.height), 1.25)
     size = max(round(crop.width * scale), 32), max(round(crop.height * scale), 32)
-    now = _cut(picture, crop, size)
-    sides = [(_cut(known, crop, size), _cut(mask * np.uint8(255), crop, size) > 127) for known, mask in (before, after)]
+    now = crop.cut(picture, size)
+    sides = [(crop.cut(known, size), crop.cut(mask * np.uint8(255), size) > 127) for known, mask in (before, after)]
     grey = _telling_grey(*sides[0])
-    (one, one_error), (other, other_error) = (_warped(now, known, mask, grey) for known, mask in sides)
+    (one, one_error), (other, other_error) = threaded_map(lambda side: _warped(now, *side, grey), sides)
     # Each pixel trusts the side whose colours match it, as the other may have had it covered.
     trust = (1 - share) / one_error, share / other_error
     depth = (trust[0] * one + trust[1] * other) / (trust[0] + trust[1])
@@ -47,11 +48,6 @@ def _astray(one: np.ndarray, other: np.ndarray) -> float:
     inside = (one > 0).view(np.uint8)
     edge = inside > cv2.erode(inside, np.ones((3, 3), np.uint8))
     return float(np.mean(other[edge] < -1.5 * _SLACK)) if edge.any() else 1.0
-
-
-def _cut(picture: np.ndarray, crop: Crop, size: tuple[int, int]) -> np.ndarray:
-    shrinks = crop.width > 1.5 * size[0]
-    return cv2.resize(picture[crop.window], size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
 def _telling_grey(picture: np.ndarray, mask: Mask) -> Float[np.ndarray, "1 rgb_and_offset"]:

@@ -7,11 +7,13 @@ import cv2
 import numpy as np
 from jaxtyping import Bool, Float
 
+from ...splatting.crops import resample
+
 Mask = Bool[np.ndarray, "height width"]
 Box = Float[np.ndarray, "4"]
 """Left, top, right, bottom."""
 
-_MARGIN = 0.16
+_MARGIN = 0.12
 _MOST_STRETCH = 1.8
 _LEAST_SIDE = 96
 
@@ -56,10 +58,10 @@ class Crop:
     def window(self) -> tuple[slice, slice]:
         return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
 
-    def cut(self, picture: np.ndarray, size: int) -> np.ndarray:
-        shrinks = min(self.width, self.height) > size
-        resampling = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-        return cv2.resize(picture[self.window], (size, size), interpolation=resampling)
+    def cut(self, picture: np.ndarray, size: int | tuple[int, int]) -> np.ndarray:
+        """To a square of that side, or to that width and height."""
+        size = (size, size) if isinstance(size, int) else size
+        return resample(picture[self.window], np.zeros(2), np.diag(np.divide((self.width, self.height), size)), size)
 
     def fractions(self, points: Float[np.ndarray, "*point xy"]) -> Float[np.ndarray, "*point xy"]:
         """Points of the frame, from 0 to 1 across the crop."""

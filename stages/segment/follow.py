@@ -1,5 +1,6 @@
-"""Follows the subject from its seed to both ends of the video: SAM on key frames, and optical flow between them."""
+"""Follows the subject from its seed to the ends of the video: SAM on key frames, and optical flow between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +20,14 @@ _SEEK_SECONDS = 0.3
 """How often a lost subject is sought."""
 
 
-def follow(sam: Sam, footage: Footage, seed: Seed, settings: SegmentSettings) -> Spool:
-    subject = Spool(footage.frames.shape[:3], bool)
+def follow(
+    sam: Sam, footage: Footage, seed: Seed, ends: Sequence[int], subject: Spool, settings: SegmentSettings
+) -> None:
+    """Fills in `subject` from the seed's frame to each of `ends`."""
     ahead, behind = (_Follower(Tracker(sam, footage, seed), footage, subject, settings) for _ in range(2))
-    keys = [key for end in (len(subject) - 1, 0) for key in _key_frames(footage, seed.frame, end, settings.gap)]
+    keys = [key for end in ends for key in _key_frames(footage, seed.frame, end, settings.gap)]
     for frame in track(keys, "Following the subject"):
         (ahead if frame > seed.frame else behind).step(frame)
-    return subject
 
 
 def _key_frames(footage: Footage, start: int, end: int, gap: float) -> list[int]:

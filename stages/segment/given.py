@@ -1,6 +1,7 @@
 """Masks that the user made."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -49,13 +50,13 @@ def mended(footage: Footage, masks: Masks, folder: Path) -> Masks:
     kept = range(footage.first_frame, footage.first_frame + len(footage.frames))
     edited = {number: file for number, file in files.items() if number in kept and not is_unedited(file, number)}
     if not edited:
-        return Masks(masks.subject, (*masks.notes, "No mask is mended: no picture for these frames has been edited."))
+        return replace(masks, notes=(*masks.notes, "No mask is mended: no picture for these frames has been edited."))
     subject, (mends, notes) = Spool.of(masks.subject), _read(footage, list(edited.values()))
     for number, mend in zip(edited, mends, strict=True):
         subject[number - footage.first_frame] = mend
     if not any(mask.any() for mask in subject):
         raise InputError(f"{folder}: with these masks, no frame holds the subject")
-    return Masks(subject, masks.notes + notes)
+    return Masks(subject, masks.notes + notes, masks.person)
 
 
 def _whole_length(footage: Footage) -> int:

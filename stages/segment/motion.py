@@ -1,6 +1,7 @@
 """Where something moves in a way that the camera's own movement does not explain."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -8,12 +9,13 @@ from jaxtyping import Float
 
 from ...schemas.footage import Footage
 from ...schemas.progress import track
+from ...schemas.threads import threaded_map
 
 Flow = Float[np.ndarray, "height width xy"]
 Map = Float[np.ndarray, "height width"]
 
 _SIDE = 320
-_SAMPLES = 12
+_SAMPLES, _PARTS = 12, 3
 _GAPS_SECONDS = (0.1, 0.6)
 _RIM = 0.12
 """The share of each side, from the edge inwards, that is taken to be mostly background."""
@@ -28,6 +30,8 @@ class Motion:
     """From 0 to 1 on a small copy of the frame, fading towards its edges."""
     drift: float
     """The median flow in that copy's pixels, which is mostly the camera's."""
+    step: int = 1
+    """To the frames with which it was compared."""
 
     @property
     def is_real(self) -> bool:
@@ -40,7 +44,7 @@ def find_motion(footage: Footage) -> list[Motion]:
     for gap in _GAPS_SECONDS:
         step = _step(footage, gap)
         frames = np.unique(np.linspace(step, count - 1 - step, _SAMPLES).round().astype(int)).tolist()
-        motions = [_motion_at(footage, frame, step) for frame in track(frames, "Looking for movement")]
+        motions = list(threaded_map(partial(_motion_at, footage, step=step), track(frames, "Looking for movement")))
         if moving := [motion for motion in motions if motion.is_real]:
             return moving
         # The longer gap finds slow motion, but under a quick camera it would find the errors of the flow.
@@ -49,8 +53,19 @@ def find_motion(footage: Footage) -> list[Motion]:
     return []
 
 
+def liveliest(motions: list[Motion]) -> list[Motion]:
+    """One of each part of the video."""
+    parts = np.array_split(np.arange(len(motions)), min(_PARTS, len(motions)))
+    return [max((motions[index] for index in part), key=lambda motion: motion.evidence.sum()) for part in parts]
+
+
 def motion_around(footage: Footage, frame: int) -> Motion:
     return _motion_at(footage, frame, _step(footage, _GAPS_SECONDS[0]))
+
+
+def flow_between(picture: np.ndarray, other: np.ndarray) -> Flow:
+    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (picture, other)]
+    return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(greys[0], greys[1], None)  # pyright: ignore
 
 
 def _step(footage: Footage, gap: float) -> int:
@@ -61,23 +76,18 @@ def _step(footage: Footage, gap: float) -> int:
 def _motion_at(footage: Footage, frame: int, step: int) -> Motion:
     """Ground that the subject covers or uncovers differs from one neighbour only, so both must agree."""
     frames = np.clip([frame - step, frame, frame + step], 0, len(footage.frames) - 1).tolist()
-    before, now, after = (_small(footage.frames[each]) for each in frames)
-    back, ahead = _flow(now, before), _flow(now, after)
+    before, now, after = (small(footage.frames[each]) for each in frames)
+    back, ahead = flow_between(now, before), flow_between(now, after)
     evidence = np.minimum(_unexplained(now, before, back), _unexplained(now, after, ahead))
     evidence = cv2.morphologyEx(evidence, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     rows, columns = (np.sin(np.pi * (np.arange(side) + 0.5) / side) for side in evidence.shape)
     drift = float(np.median(np.linalg.norm(ahead, axis=2)))
-    return Motion(frame, (evidence * np.outer(rows, columns)).astype(np.float32), drift)
+    return Motion(frame, (evidence * np.outer(rows, columns)).astype(np.float32), drift, step)
 
 
-def _small(picture: np.ndarray) -> np.ndarray:
+def small(picture: np.ndarray) -> np.ndarray:
     size = [max(32, round(side * _SIDE / max(picture.shape))) for side in picture.shape[1::-1]]
     return cv2.GaussianBlur(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), (0, 0), 0.7)
-
-
-def _flow(picture: np.ndarray, other: np.ndarray) -> Flow:
-    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (picture, other)]
-    return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(greys[0], greys[1], None)  # pyright: ignore
 
 
 def _unexplained(picture: np.ndarray, other: np.ndarray, flow: Flow) -> Map:

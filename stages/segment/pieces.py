@@ -14,6 +14,12 @@ def grouped(mask: Mask, reach: float) -> tuple[Int[np.ndarray, "height width"], 
     return groups, np.bincount(groups[mask], minlength=count)
 
 
+def cores(mask: Mask, radius: float) -> Int[np.ndarray, "height width"]:
+    """Numbers from 1 the pieces that are left when all that is thinner than a disc of this radius has gone."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius), 1) + 1,) * 2)
+    return cv2.connectedComponents(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, disc))[1]
+
+
 def largest_piece(mask: Mask) -> Mask:
     groups, areas = grouped(mask, 0.01 * max(mask.shape))
     return mask & (groups == areas.argmax())

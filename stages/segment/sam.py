@@ -1,5 +1,6 @@
 """SAM 2.1's parts, driven one frame at a time, so that each frame has its own crop and old ones are forgotten."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from torch.nn.functional import interpolate
 from ...formats.models import load_model
 from ...schemas.settings.segment import SegmentSettings
 from .crop import Crop
+from .encoder import Encoder
 
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]) * 255, np.array([0.229, 0.224, 0.225]) * 255
 
@@ -24,7 +26,6 @@ class View:
     crop: Crop
     fine: list[Tensor]
     coarse: Float[Tensor, "1 channel side side"]
-    position: Float[Tensor, "token 1 channel"]
 
 
 @dataclass(frozen=True)
@@ -42,27 +43,41 @@ class Memory:
     pointer: Float[Tensor, "part 1 channel"]
 
 
+@dataclass(frozen=True)
+class Recalled:
+    features: Float[Tensor, "1 channel side side"]
+    """The view's, in the light of the memories."""
+    guesses: list[Guess]
+
+
 class Sam:
     def __init__(self, settings: SegmentSettings) -> None:
         self.size = settings.size
         self.model = load_model("Sam2VideoModel", settings.model, settings.revision, _resize, self.size)
         self._grid = self.model.get_image_wide_positional_embeddings()
+        self._encoder, shape = Encoder(self.model, self.size), torch.Size((1, 1, self.size // 16, self.size // 16))
+        self._position = _tokens(
+            self.model.vision_encoder.neck.position_encoding(shape, self.model.device, torch.float32)
+        )
 
     def look(self, picture: np.ndarray, crop: Crop) -> View:
         pixels = self._tensor((crop.cut(picture, self.size) - _MEAN) / _DEVIATION).permute(2, 0, 1)[None]
-        encoded = self.model.vision_encoder(pixels)
-        fine, middle, coarse = encoded.fpn_hidden_states
-        decoder = self.model.mask_decoder
-        position = _tokens(encoded.fpn_position_encoding[-1])
-        return View(crop, [decoder.conv_s0(fine), decoder.conv_s1(middle)], coarse, position)
+        *fine, coarse = self._encoder(pixels)
+        return View(crop, fine, coarse)
 
-    def prompt(self, view: View, points: Float[np.ndarray, "prompt point xy"], labels: Sequence[int]) -> list[Guess]:
-        """Three guesses for each prompt. Points are in the frame's pixels. Label 1 is inside; 2, 3 are a box."""
+    def prompt(
+        self,
+        view: View,
+        points: Float[np.ndarray, "prompt point xy"],
+        labels: Sequence[int],
+        recalled: Recalled | None = None,
+    ) -> list[Guess]:
+        """Three guesses for each prompt. Points are in the frame's pixels, and 0 outside, 1 inside, or 2, 3 a box."""
         where = self._tensor(view.crop.fractions(points) * self.size - 0.5)[None]
-        features = view.coarse + self.model.no_memory_embedding.view(1, -1, 1, 1)
+        features = recalled.features if recalled else view.coarse + self.model.no_memory_embedding.view(1, -1, 1, 1)
         return self._decode(view, features, where, torch.tensor(labels).expand(where.shape[:3]))[0]
 
-    def recall(self, view: View, first: Memory, recent: Sequence[Memory], frames: int) -> Guess | None:
+    def recall(self, view: View, first: Memory, recent: Sequence[Memory], frames: int) -> Recalled | None:
         """The remembered subject, if it is in view. `recent` is newest first; only `frames` of it are seen in full."""
         model = self.model
         seen = [(first, -1), *((memory, age) for age, memory in enumerate(recent[:frames]))]
@@ -71,13 +86,13 @@ class Sam:
         features = model.memory_attention(
             _tokens(view.coarse),
             torch.cat([*(memory.features for memory, _ in seen), pointers]),
-            view.position,
+            self._position,
             torch.cat([*(m.position + model.memory_temporal_positional_encoding[age] for m, age in seen), ages]),
             len(pointers),
         )
         features = features.flatten(0, 2).T.reshape(view.coarse.shape)
         guesses, present = self._decode(view, features, self._tensor(np.zeros((1, 1, 1, 2))), torch.tensor([[[-1]]]))
-        return max(guesses, key=lambda guess: guess.quality) if present else None
+        return Recalled(features, guesses) if present else None
 
     def remember(self, view: View, guess: Guess) -> Memory:
         model = self.model
@@ -114,6 +129,10 @@ def _resize(config: Any, size: int) -> None:
     config.image_size = config.prompt_encoder_config.image_size = size
     config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
     config.memory_attention_rope_feat_sizes = [size // 16] * 2
+    # Windows that tile the picture, as those that hang over its edge are computed in full.
+    backbone, side = config.vision_config.backbone_config, size // 32
+    window = math.ceil(side / math.ceil(side / backbone.window_size_per_stage[3]))
+    backbone.window_size_per_stage = [*backbone.window_size_per_stage[:2], 2 * window, window]
 
 
 def _tokens(features: Float[Tensor, "1 channel side side"]) -> Float[Tensor, "token 1 channel"]:

@@ -10,13 +10,12 @@ from ...schemas.progress import track
 from .candidates import Candidate, Search
 from .colours import strangeness
 from .crop import Box, Crop, Mask, box_of, box_overlap
-from .motion import Motion
+from .motion import Motion, liveliest
 from .others import Mover, movers_among
 from .prompts import moving_boxes, moving_points
 from .sam import Sam
 from .support import Support, motion_support, own_area
 
-_TRIED_FRAMES = 3
 _TIE, _RIVAL = 0.93, 0.3
 """Shares of the best score."""
 
@@ -29,18 +28,19 @@ class Seed:
     """All that was seen to move while choosing, the subject included."""
 
 
-def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
-    """Tries the liveliest frame of each part of the video, and keeps the one with the best candidate."""
-    parts = np.array_split(np.arange(len(motions)), min(_TRIED_FRAMES, len(motions)))
-    liveliest = [max((motions[index] for index in part), key=lambda motion: motion.evidence.sum()) for part in parts]
+def seed_from_motion(sam: Sam, wide: Sam, footage: Footage, motions: list[Motion]) -> Seed:
+    """Tries the liveliest frame of each part of the video, and keeps the one with the best candidate.
+
+    It is `wide` that sees the whole frames.
+    """
     tried, movers = [], []
-    for motion in track(liveliest, "Choosing the subject"):
+    for motion in track(liveliest(motions), "Choosing the subject"):
         picture = footage.frames[motion.frame]
         support, scale = (
             motion_support(picture, motion, motions),
             np.divide(picture.shape[1::-1], motion.evidence.shape[::-1]),
         )
-        search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
+        search = Search(wide, wide.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
         search.ask(moving_points(motion.evidence)[:, None] * scale, [1])
         search.ask_boxes([box * np.tile(scale, 2) for box in moving_boxes(motion.evidence)])
         search.grow()
@@ -60,7 +60,7 @@ def seed_from_motion(sam: Sam, footage: Footage, motions: list[Motion]) -> Seed:
     return Seed(frame, _close_up(sam, footage.frames[frame], rough, support), strong)
 
 
-def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -> Seed:
+def seed_from_point(sam: Sam, wide: Sam, footage: Footage, frame: int, point: np.ndarray) -> Seed:
     picture, number = footage.frames[frame], footage.first_frame + frame
     strange = strangeness(picture)
 
@@ -68,7 +68,7 @@ def seed_from_point(sam: Sam, footage: Footage, frame: int, point: np.ndarray) -
         # No moving limbs speak for the whole body here, so size counts for more.
         return _holds(mask, point) * strange[mask].mean() * mask.mean() ** 0.2
 
-    search = Search(sam, sam.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
+    search = Search(wide, wide.look(picture, Crop.whole(picture.shape)), picture.shape, support, splits=True)
     search.ask(point[None, None], [1])
     search.grow()
     if search.best is None:
@@ -92,6 +92,18 @@ def seed_from_box(sam: Sam, footage: Footage, frame: int, box: Box, point: np.nd
     return Seed(frame, search.best)
 
 
+def seed_from_mask(sam: Sam, footage: Footage, frame: int, mask: Mask) -> Seed:
+    return Seed(frame, _nearest(sam, footage.frames[frame], mask))
+
+
+def _nearest(sam: Sam, picture: np.ndarray, mask: Mask) -> Candidate:
+    """SAM's own nearest answer, as its memory needs that answer's token."""
+    view = sam.look(picture, Crop.about(box := box_of(mask), mask.shape))
+    guesses = sam.prompt(view, box.reshape(1, 2, 2), [2, 3])
+    guess = min(guesses, key=lambda guess: np.count_nonzero(view.crop.paste(guess.logits, mask.shape) ^ mask))
+    return Candidate(view, guess, mask, 1)
+
+
 def _close_up(sam: Sam, picture: np.ndarray, rough: Candidate, support: Support) -> Candidate:
     """The same subject in a crop about it, where thin parts show."""
     box = box_of(rough.mask)
@@ -104,7 +116,7 @@ def _close_up(sam: Sam, picture: np.ndarray, rough: Candidate, support: Support)
     search.ask_boxes([box + 0.06 * np.tile(box[2:] - box[:2], 2) * (-1, -1, 1, 1)])
     if search.best:
         search.ask_boxes([box_of(search.best.mask)])
-    return search.best or rough
+    return search.best or _nearest(sam, picture, rough.mask)
 
 
 def _holds(mask: Mask, point: np.ndarray) -> bool:

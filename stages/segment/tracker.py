@@ -10,6 +10,7 @@ from ...schemas.footage import Footage
 from .colours import likeness, outline, palette
 from .completion import completed
 from .crop import Box, Crop, Mask, box_of, box_overlap, widened
+from .lookalikes import Intruder, came_in_opposite, intruder_in
 from .pieces import largest_piece, shared
 from .sam import Guess, Memory, Sam, View
 from .seed import Seed
@@ -20,6 +21,8 @@ _POINTERS = 15
 _ALIKE, _SAME = 0.6, 0.75
 """The likeness of colours asked of a find close by, which may be a mere part, and of one anywhere."""
 _TRIES = 3
+_PASSING_SECONDS = 1.0
+"""How long another body is taken to be near after it has got into the mask."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Tracker:
         self._palette = self._first_palette = palette(picture, self.seed.mask)
         # What SAM would add to the seed itself, such as a rider, was left out on purpose.
         self._completes = completed(sam, footage, seed.frame, view, guess) is None
+        self._intruded = np.inf
         self._older: deque[Memory] = deque(maxlen=_POINTERS - 1)
         self._bystanders: dict[int, list[Box]] = {}
         """Lookalikes known to be others, in each frame that was searched since the subject was last seen."""
@@ -83,15 +87,29 @@ class Tracker:
     def _close_up(
         self, frame: int, picture: np.ndarray, box: Box, last: Sighting, is_key: bool = False
     ) -> Sighting | None:
-        view, guess, mask = self._recall(picture, Crop.about(box, picture.shape), self.seed.memory, self._recent(last))
+        memories = self.seed.memory, self._recent(last)
+        view, guess, mask = self._recall(picture, Crop.about(box, picture.shape), *memories, last)
         if mask.any() and view.crop.cuts_off(mask):
             wider = Crop.about(widened(box_of(mask), 0.15), picture.shape)
-            view, guess, mask = self._recall(picture, wider, self.seed.memory, self._recent(last))
+            view, guess, mask = self._recall(picture, wider, *memories, last)
         if guess is None or not mask.any():
             return None
-        if is_key and self._completes and (fuller := completed(self._sam, self._footage, frame, view, guess)):
-            guess, mask = fuller, mask | outline(picture, view.crop, fuller.logits)
+        # With another body about, what moves at the mask's edge is more likely a part of that.
+        completes = is_key and self._completes and not self._is_crowded(last)
+        if completes and (fuller := completed(self._sam, self._footage, frame, view, guess)):
+            whole = mask | outline(picture, view.crop, fuller.logits)
+            if self._intruder(picture, whole, last) is None:
+                guess, mask = fuller, whole
         return Sighting(frame, mask, self._sam.remember(view, guess))
+
+    def _intruder(self, picture: np.ndarray, mask: Mask, last: Sighting) -> Intruder | None:
+        intruder = intruder_in(picture, mask, self._frames[last.frame], last.mask)
+        if intruder:
+            self._intruded = self._footage.seconds[last.frame]
+        return intruder
+
+    def _is_crowded(self, last: Sighting) -> bool:
+        return abs(self._footage.seconds[last.frame] - self._intruded) < _PASSING_SECONDS
 
     def _likeness(self, picture: np.ndarray, found: Sighting) -> float:
         """To the subject as it was chosen or as it has looked of late, since the light may change."""
@@ -99,7 +117,8 @@ class Tracker:
         return max(likeness(colours, self._first_palette), likeness(colours, self._palette))
 
     def _was_elsewhere(self, found: Sighting, last: Sighting, frames: Sequence[int] = ()) -> bool:
-        """Whether the find, followed back through these frames to the subject's last, was there beside it all along."""
+        """Whether the find, followed back through these frames to the subject's last, was there beside it all along,
+        or came in by another side than the subject left by."""
         colours, box, memory = palette(self._frames[found.frame], found.mask), box_of(found.mask), found.memory
         mask = found.mask
         for frame in (*frames, last.frame):
@@ -107,10 +126,9 @@ class Tracker:
             crop = Crop.about(widened(box, 0.3), picture.shape)
             view, guess, mask = self._recall(picture, crop, found.memory, [memory])
             mask = largest_piece(mask)
-            if guess is None or box_overlap(box_of(mask), widened(box, 0.2)) < 0.05:
-                return False
-            if likeness(then := palette(picture, mask), colours) < _ALIKE:
-                return False
+            is_gone = box_overlap(box_of(mask), widened(box, 0.2)) < 0.05
+            if guess is None or is_gone or likeness(then := palette(picture, mask), colours) < _ALIKE:
+                return bool(frames) and came_in_opposite(box, last.mask)
             colours, box, memory = then, box_of(mask), self._sam.remember(view, guess)
             if _is_among(box, self._bystanders.get(frame, [])):
                 return True
@@ -120,11 +138,20 @@ class Tracker:
         return [last.memory, *(memory for memory in self._older if memory is not last.memory)]
 
     def _recall(
-        self, picture: np.ndarray, crop: Crop, first: Memory, recent: Sequence[Memory]
+        self, picture: np.ndarray, crop: Crop, first: Memory, recent: Sequence[Memory], last: Sighting | None = None
     ) -> tuple[View, Guess | None, Mask]:
+        """With `last`, a lookalike that has come up to the subject since then is kept out."""
         view = self._sam.look(picture, crop)
-        guess = self._sam.recall(view, first, recent, _FULL_MEMORIES)
-        return view, guess, outline(picture, crop, guess.logits) if guess else np.zeros(picture.shape[:2], bool)
+        if (recalled := self._sam.recall(view, first, recent, _FULL_MEMORIES)) is None:
+            return view, None, np.zeros(picture.shape[:2], bool)
+        guess = max(recalled.guesses, key=lambda guess: guess.quality)
+        mask = outline(picture, crop, guess.logits)
+        if last and (intruder := self._intruder(picture, mask, last)):
+            told = self._sam.prompt(view, intruder.points[None], intruder.labels, recalled)
+            guess = intruder.left_out(crop, guess, told + recalled.guesses)
+        if last and self._is_crowded(last):  # Colour would speak for the other body too.
+            mask = outline(picture, crop, guess.logits) & crop.paste(guess.logits, picture.shape)
+        return view, guess, mask
 
 
 def _is_among(box: Box, others: Sequence[Box]) -> bool:

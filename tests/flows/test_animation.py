@@ -4,6 +4,8 @@ import shutil
 import time
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 
 from rotorig.flows.table import STAGES
@@ -178,3 +180,14 @@ def test_bad_inputs_are_named_before_any_slow_stage_runs(run, files, tmp_path):
         run()
     assert [key.partition("-")[0] for key in Workspace(files.workspace).keys()] == ["decode"]  # noqa: SIM118
     assert not files.output.parent.exists()
+
+
+def test_masks_depend_on_the_rig_only_by_whether_it_is_a_humanoid(run, files, toys, computed, tmp_path):
+    (video := tmp_path / "on white").mkdir()
+    for frame in range(3):
+        cv2.imwrite(str(video / f"{frame}.png"), cv2.circle(np.full((64, 64, 3), 255, np.uint8), (30, 30), 12, 0, -1))
+    real = {"replace.segment": None, "replace.landmarks": None}
+    assert computed(run(real, video=video, until="segment")) == {"decode", "ingest", "expect", "segment"}
+    another = real | {"replace.ingest": toys["replace.ingest"].replace(":ingest", ":humanoid")}
+    assert computed(run(real | {"ingest.points": 999}, video=video, until="segment")) == {"ingest", "expect"}
+    assert computed(run(another, video=video, until="segment")) == {"ingest", "expect", "segment"}

@@ -34,7 +34,7 @@ def test_each_stage_takes_what_the_graph_gives_it(files, tmp_path):
     full = Job(*paths, **folders, views=tmp_path, hints=hints, via=files.rig, pairs=hints, examples=(files.rig,))
     full = replace(full, landmarks=hints)
     steps = [*animation_graph(Job(*paths)).steps, *animation_graph(full).steps]
-    assert {step.stage.name for step in steps} == set(STAGES) == {"renders", *Replacements.model_fields}
+    assert {step.stage.name for step in steps} == set(STAGES) == {"expect", "renders", *Replacements.model_fields}
     for step in steps:
         function = resolve_name(f"rotorig.stages.{step.stage.function}")
         given = [*map(type_of, step.arguments), *([type(step.settings)] if step.settings else [])]

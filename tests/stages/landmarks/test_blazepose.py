@@ -2,6 +2,7 @@ import numpy as np
 
 from rotorig.flows.demo import ACTOR, creature_rig, walk
 from rotorig.flows.demo.film import film
+from rotorig.formats.blazepose import BlazePose
 from rotorig.formats.pose_model import pose_model
 from rotorig.schemas.footage import Footage, Masks
 from rotorig.schemas.landmarks import JOINTS, PERSON, middle
@@ -9,7 +10,6 @@ from rotorig.schemas.settings.ingest import IngestSettings
 from rotorig.schemas.settings.landmarks import LandmarksSettings
 from rotorig.stages.ingest import ingest
 from rotorig.stages.landmarks import landmarks
-from rotorig.stages.landmarks.blazepose import BlazePose
 from rotorig.stages.landmarks.subject import Subject
 
 from ..fit import acting

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
+from rotorig.schemas.detection import Detection, Window
 from rotorig.schemas.landmarks import PERSON
-from rotorig.stages.landmarks.detector import Detection, Window
+from rotorig.schemas.settings.landmarks import LandmarksSettings
 from rotorig.stages.landmarks.merging import merge
 from rotorig.stages.landmarks.search import Try, search
 
@@ -49,7 +50,7 @@ class Cartwheel:
         return figure(window.centre, window.angle, 0.3)
 
     def found(self, tries):
-        points = merge(search(self, self.pictures, self.masks, tries))
+        points = merge(search(self, self.pictures, self.masks, {}, LandmarksSettings(tries=tries)))
         return np.linalg.norm(points.pixels - self.truth, axis=-1).max(1), points.confidence.mean(1)
 
 
@@ -77,7 +78,19 @@ def test_frames_without_the_subject_have_no_points():
 
 def test_a_subject_that_no_window_suits_is_no_person():
     film = Cartwheel(np.zeros(6))
-    assert not any(search(lambda _, window: figure(window.centre, window.angle, 0.3), film.pictures, film.masks, 5))
+
+    def detector(_, window):
+        return figure(window.centre, window.angle, 0.3)
+
+    assert not any(search(detector, film.pictures, film.masks, {}, LandmarksSettings()))
+
+
+def test_a_detection_that_came_with_the_masks_is_sought_again_only_if_it_is_poor():
+    film = Cartwheel(np.zeros(6))
+    known = {frame: figure(hips, 2.0 * (frame == 3)) for frame, hips in enumerate(film.hips)}
+    tries = search(film, film.pictures, film.masks, known, LandmarksSettings(looks=2))
+    assert [len(found) > 2 for found in tries] == [frame == 3 for frame in range(6)]
+    assert np.linalg.norm(merge(tries).pixels - film.truth, axis=-1).max() < 0.5
 
 
 def test_of_two_good_tries_the_one_that_agrees_with_its_neighbours_is_taken_and_is_less_sure():

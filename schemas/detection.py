@@ -1,10 +1,14 @@
-"""What the stage needs of a landmark model."""
+"""What the stages need of a landmark model."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Protocol, Self
 
 import numpy as np
-from jaxtyping import Float, UInt8
+from jaxtyping import Float, Int, UInt8
+
+WINDOW_SIDE = 2.5
+"""In multiples of the body's reach from the hips."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,27 @@ class Detection:
     """In metres."""
     reach: float
     """The pixels from the hips within which the whole body lies, whether in the picture or not."""
+
+
+@dataclass(frozen=True)
+class Detections:
+    """Those of some frames of a video."""
+
+    frames: Int[np.ndarray, "shot"]
+    pixels: Float[np.ndarray, "shot point xy"]
+    confidence: Float[np.ndarray, "shot point"]
+    guess: Float[np.ndarray, "shot point xyz"]
+    reach: Float[np.ndarray, "shot"]
+
+    @classmethod
+    def of(cls, by_frame: Mapping[int, Detection]) -> Self:
+        return cls(
+            *map(np.array, zip(*((frame, *astuple(by_frame[frame])) for frame in sorted(by_frame)), strict=True))
+        )
+
+    def by_frame(self) -> dict[int, Detection]:
+        found = map(Detection, self.pixels, self.confidence, self.guess, self.reach.tolist())
+        return dict(zip(self.frames.tolist(), found, strict=True))
 
 
 class Detector(Protocol):

@@ -1,5 +1,7 @@
 """MediaPipe's body landmark model, run by OpenCV."""
 
+import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -7,9 +9,9 @@ import numpy as np
 from jaxtyping import Float, UInt8
 from scipy.special import expit
 
-from ...schemas.landmarks import PERSON
-from ...splatting.crops import resample
-from .detector import Detection, Window
+from ..schemas.detection import WINDOW_SIDE, Detection, Window
+from ..schemas.landmarks import PERSON
+from ..splatting.crops import resample
 
 INPUT_PIXELS, HEAT_CELLS = 256, 64
 LEFT = {"eye": 2, "ear": 7, "shoulder": 11, "elbow": 13, "wrist": 15, "pinky": 17, "index": 19, "thumb": 21}
@@ -24,28 +26,63 @@ PEAK_REACH = 3
 CLEAR_PEAK = 0.5
 SURE_PEAK = 0.8
 """That of a joint in plain view."""
+NOBODY = -12.0
+"""The mask's logit far from the person."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """All that the model says of one window."""
+
+    detection: Detection
+    window: Window
+    logits: Float[np.ndarray, "row column"]
+    """Of the person's mask, over the window."""
+    better: Window
+    """The window that suits this body."""
+
+    def logits_at(self, corner: Float[np.ndarray, "xy"], size: tuple[int, int]) -> Float[np.ndarray, "height width"]:
+        """In the pixels of a part of the picture."""
+        origin, to_picture = _placed(self.window)
+        back = np.linalg.inv(to_picture)
+        return resample(self.logits, back @ (corner - origin), back, size, (NOBODY,))
 
 
 class BlazePose:
+    """Several threads may call it at once."""
+
     def __init__(self, weights: Path) -> None:
-        self.network = cv2.dnn.readNetFromTFLite(np.fromfile(weights, np.uint8))
+        self._weights, self._own = np.fromfile(weights, np.uint8), threading.local()
 
     def __call__(self, picture: UInt8[np.ndarray, "height width rgb"], window: Window) -> Detection:
-        to_picture = window.axes * window.side / INPUT_PIXELS
-        corner = window.centre - to_picture.sum(1) * INPUT_PIXELS / 2
+        return self.look(picture, window).detection
+
+    def look(self, picture: UInt8[np.ndarray, "height width rgb"], window: Window) -> Sight:
+        if not hasattr(self._own, "network"):
+            self._own.network = cv2.dnn.readNetFromTFLite(self._weights)
+        corner, to_picture = _placed(window)
         crop = resample(picture, corner, to_picture, (INPUT_PIXELS, INPUT_PIXELS), (128, 128, 128))
-        self.network.setInput(crop.transpose(2, 0, 1)[None] / np.float32(255))
-        points, heat, guess = self.network.forward(["Identity", "Identity_3", "Identity_4"])
+        self._own.network.setInput(crop.transpose(2, 0, 1)[None] / np.float32(255))
+        points, logits, heat, guess = self._own.network.forward(["Identity", "Identity_2", "Identity_3", "Identity_4"])
         points, guess = points.reshape(-1, 5)[:, :2], guess.reshape(-1, 3)
         order = IN_A_MIRROR if window.mirrored else AS_SEEN
         maps = np.moveaxis(heat[0], heat[0].shape.index(len(points)), 0)
         pixels, peaks = _on_peaks(points[order], maps[order])
-        return Detection(
+        up = to_picture @ (points[CROWN] - points[HIPS])
+        found = Detection(
             pixels=corner + pixels @ to_picture.T,
             confidence=np.minimum(peaks / SURE_PEAK, 1),
             guess=np.column_stack([guess[order, :2] @ window.axes.T, guess[order, 2]]),
-            reach=float(np.linalg.norm(to_picture @ (points[CROWN] - points[HIPS]))),
+            reach=float(np.linalg.norm(up)),
         )
+        better = Window(corner + to_picture @ points[HIPS], WINDOW_SIDE * found.reach, np.arctan2(up[0], -up[1]))
+        return Sight(found, window, logits.reshape(INPUT_PIXELS, INPUT_PIXELS).clip(NOBODY, -NOBODY), better)
+
+
+def _placed(window: Window) -> tuple[Float[np.ndarray, "xy"], Float[np.ndarray, "2 2"]]:
+    """The corner and the axes of the model's input, in the picture."""
+    to_picture = window.axes * window.side / INPUT_PIXELS
+    return window.centre - to_picture.sum(1) * INPUT_PIXELS / 2, to_picture
 
 
 def _on_peaks(

@@ -1,0 +1,118 @@
+"""A person's masks from BlazePose, which takes a tenth of SAM's time for a frame and needs no torch."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ...formats.blazepose import BlazePose, Sight
+from ...schemas.detection import Detection, Window
+from ...schemas.footage import Footage
+from ...schemas.frames import Frames, Spool
+from ...schemas.landmarks import JOINTS, PERSON
+from ...schemas.progress import track
+from .colours import outline, strangeness
+from .crop import Crop, Mask, widened
+from .motion import Motion, liveliest
+from .prompts import moving_boxes
+
+_BODY = [PERSON.index(f"{side}_{joint}") for joint in JOINTS for side in ("left", "right")]
+_PLAIN, _SURE, _LOST = 0.85, 0.75, 0.55
+"""The sureness that shows a person, that at which the mask is as good as SAM's, and that at which it is no use."""
+_DOUBT_SECONDS = 0.2
+"""How long the model may be less than sure."""
+_SIDES = (1.4, 2.8)
+"""Of the first windows, over the size of what moves: that may be the whole body or an arm."""
+_PROMISING = (0, 0.3)
+"""The sureness that earns a second look, and a third."""
+_ALONE = 0.75
+"""The share of all movement that must be the person's."""
+_CELLS = 100
+"""About how many of the model's cells lie across the crop."""
+_BESIDE = np.ones((9, 9), np.uint8)
+
+
+@dataclass(frozen=True)
+class Person:
+    masks: Spool
+    detections: dict[int, Detection]
+    """Of the frames that have a mask, which are one stretch of the video."""
+
+
+def find_person(model: BlazePose, footage: Footage, motions: list[Motion]) -> Person | None:
+    """If a person is all that moves. To choose among several things, or to follow any other, takes SAM."""
+    for motion in sorted(liveliest(motions), key=lambda motion: -motion.evidence.sum()):
+        picture = footage.frames[motion.frame]
+        if (first := _plain_sight(model, picture, motion)) is None:
+            continue
+        person = Person(Spool(footage.frames.shape[:3], bool), {motion.frame: first.detection})
+        person.masks[motion.frame] = _mask(picture, first)
+        if not moves_alone(footage, person.masks, [motion]):
+            return None
+        for frames in range(motion.frame + 1, len(footage.frames)), range(motion.frame - 1, -1, -1):
+            _follow(model, footage, frames, first, person)
+        followed = [motion for motion in motions if motion.frame in person.detections]
+        return person if moves_alone(footage, person.masks, followed) else None
+    return None
+
+
+def moves_alone(footage: Footage, masks: Frames, motions: list[Motion]) -> bool:
+    held, whole = np.sum([_movement(footage.frames[m.frame], masks[m.frame], m) for m in motions], axis=0)
+    return bool(held > _ALONE * whole)
+
+
+def _plain_sight(model: BlazePose, picture: np.ndarray, motion: Motion) -> Sight | None:
+    """Each look gives a better window for the next."""
+    for box in moving_boxes(motion.evidence):
+        low, high = box.reshape(2, 2) * picture.shape[1::-1] / motion.evidence.shape[::-1]
+        for side in _SIDES:
+            sight = model.look(picture, Window((low + high) / 2, side * (high - low).max(), 0))
+            for least in _PROMISING:
+                if _sureness(sight, picture) >= least:
+                    sight = model.look(picture, sight.better)
+            if _sureness(sight, picture) >= _PLAIN:
+                return sight
+    return None
+
+
+def _follow(model: BlazePose, footage: Footage, frames: range, sight: Sight, person: Person) -> None:
+    """Where the model loses the person, it gives up the frames since it last saw one plainly."""
+    seconds, last_plain = footage.seconds, frames.start - frames.step
+    last_sure = last_plain
+    for frame in track(frames, "Following the person"):
+        picture = footage.frames[frame]
+        sight = model.look(picture, sight.better)
+        if _sureness(sight, picture) < _SURE:  # The window of the frame before lags behind a quick body.
+            again = model.look(picture, replace(sight.better, mirrored=True))
+            sight = max(sight, again, key=lambda each: _sureness(each, picture))
+        sureness, mask = _sureness(sight, picture), _mask(picture, sight)
+        last_sure = frame if sureness >= _SURE else last_sure
+        if sureness < _LOST or abs(seconds[frame] - seconds[last_sure]) > _DOUBT_SECONDS or not mask.any():
+            for doubtful in range(last_plain + frames.step, frame, frames.step):
+                person.masks[doubtful] = np.zeros_like(mask)
+                del person.detections[doubtful]
+            return
+        last_plain = frame if sureness >= _PLAIN else last_plain
+        person.masks[frame], person.detections[frame] = mask, sight.detection
+
+
+def _sureness(sight: Sight, picture: np.ndarray) -> float:
+    """The mean confidence in the joints that are in the picture, of which there should be half."""
+    pixels, confidence = sight.detection.pixels[_BODY], sight.detection.confidence[_BODY]
+    shown = ((pixels > 0) & (pixels < picture.shape[1::-1])).all(axis=1)
+    return float(confidence @ shown / max(shown.sum(), len(_BODY) / 2))
+
+
+def _mask(picture: np.ndarray, sight: Sight) -> Mask:
+    pixels = sight.detection.pixels.clip(0, picture.shape[1::-1])
+    crop = Crop.about(widened(np.r_[pixels.min(axis=0), pixels.max(axis=0)], 0.1), picture.shape)
+    logits = sight.logits_at(np.array([crop.left, crop.top]), (crop.width, crop.height))
+    return outline(picture, crop, logits, _CELLS)
+
+
+def _movement(picture: np.ndarray, mask: Mask, motion: Motion) -> tuple[float, float]:
+    """That on or beside the mask, and all of it. Shadows move too, but have the ground's colours."""
+    size = motion.evidence.shape[::-1]
+    evidence = motion.evidence * (2 * strangeness(cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)) - 1)
+    near = cv2.dilate(cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST), _BESIDE) > 0
+    return float(evidence[near].sum()), float(evidence.sum())
