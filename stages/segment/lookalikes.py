@@ -121,7 +121,7 @@ def _pair(footage: Footage, mask: Mask, motion: Motion) -> tuple[float, Mask, Ma
 def _go_apart(picture: np.ndarray, other: np.ndarray, parts: Sequence[Mask]) -> bool:
     """Whether each of two parts finds its colours in the other picture much better by its own best shift than by its
     fellow's. The flow would not do, as a post or a plain coat drags it astray."""
-    padded, errors = cv2.copyMakeBorder(other, *[_MOST_SHIFT] * 4, cv2.BORDER_REPLICATE), []
+    padded, errors = np.pad(other, ((_MOST_SHIFT,), (_MOST_SHIFT,), (0,)), "edge"), []
     for part in parts:
         left, top, right, bottom = box_of(part).astype(int)
         window = np.s_[top:bottom, left:right]
