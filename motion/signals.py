@@ -1,7 +1,7 @@
 """Small tools for values that run through time, on the first axis."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from scipy.ndimage import gaussian_filter1d
 
 from ..kinematics.rotations import exp, log, unit
@@ -40,6 +40,10 @@ def ramp(values: np.ndarray, start: float, end: float) -> np.ndarray:
     """0 up to `start`, 1 from `end`, and smooth between."""
     share = ((values - start) / (end - start)).clip(0, 1)
     return share**2 * (3 - 2 * share)
+
+
+def stretches(marked: Bool[np.ndarray, "frame"]) -> list[slice]:
+    return [slice(*ends) for ends in np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)]
 
 
 def to_6d(turns: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 6"]:

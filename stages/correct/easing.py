@@ -53,7 +53,3 @@ def eased(
         curves[:, column] = PchipInterpolator(times, known)(seconds)
         curves[knots, column] = known[2:-2]
     return curves
-
-
-def stretches(marked: Bool[np.ndarray, "frame"]) -> list[slice]:
-    return [slice(*ends) for ends in np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)]

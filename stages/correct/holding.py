@@ -3,9 +3,10 @@
 import numpy as np
 from jaxtyping import Bool
 
+from ...motion.signals import stretches
 from ...schemas.body import Body, Poses
 from ...schemas.hints import Corrections
-from .easing import Seconds, around, stretches
+from .easing import Seconds, around
 from .reaching import Goals, joints_of
 
 

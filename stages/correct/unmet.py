@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Float
 
+from ...motion.signals import stretches
 from ...schemas.hints import Corrections
-from .easing import stretches
 
 TOLERANCE = 0.015
 """In the character's sizes."""

@@ -1,5 +1,6 @@
 """Sums the terms: in one frame, where the sum is compiled, and over a stretch of frames."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +9,13 @@ import numpy as np
 from jaxtyping import Float, Shaped
 
 from .body.parts import Part, whole
-from .body.posing import draw_front, new_posed, place
+from .body.posing import Posed, draw_front, new_posed, place
 from .compiling import compiled, compiled_inline, compiled_part
 from .problem import Attempt, Problem
 from .solver.equations import FAR, NEAREST, ROW, Backdrop, Equations, Frame, add_rows
 from .terms import NAMES, TERMS
 from .terms.term import Stretch, System
-from .threads import stop_if_abandoned
+from .threads import each_side_by_side, stop_if_abandoned
 from .travel import Travel
 
 WINDOW_FRAMES = 112
@@ -22,6 +23,7 @@ WINDOW_FRAMES = 112
 ROWS_A_VIEW = 4096
 """Room for residuals, besides one for each point."""
 RANKS = np.array([term.rank for term in TERMS])
+IS_MISFIT = np.array([term.in_frame is not None for term in TERMS])
 Costs = Float[np.ndarray, "frame term"]
 
 
@@ -114,18 +116,20 @@ class Objective:
 
     def pose(self, travel: Travel, frames: slice, system: System | None = None) -> tuple[Stretch, Costs]:
         """With the costs of the terms within a frame, whose equations go into the system if there is one."""
-        room = self.new_frame()
-        posed, costs = [], []
-        for i, number in enumerate(range(len(travel.poses))[frames]):
+        numbers, own = range(len(travel.poses))[frames], threading.local()
+
+        def pose_one(i: int) -> tuple[Posed, np.ndarray]:
+            room = own.room = getattr(own, "room", None) or self.new_frame()
             room = room._replace(posed=new_posed(room.model, room.shots, room.samples))
             if system:
                 room = room._replace(equations=room.equations._replace(H=system.H[i], g=system.g[i]))
-            frame = self.evaluate(room, number, travel.poses[number])
+            frame = self.evaluate(room, numbers[i], travel.poses[numbers[i]])
             if system:
                 take_in_rows(frame)
-            posed.append(frame.posed)
-            costs.append(frame.equations.costs.copy())
-        return Stretch(self.problem, frames, posed, travel), np.array(costs)
+            return frame.posed, frame.equations.costs.copy()
+
+        posed, costs = zip(*each_side_by_side(pose_one, range(len(numbers))), strict=True)
+        return Stretch(self.problem, frames, list(posed), travel), np.array(costs)
 
     def costs(self, travel: Travel, frames: slice, system: System | None = None) -> Costs:
         """Of all terms in those frames."""

@@ -22,7 +22,8 @@ from .body.prior import Prior, joint_ranges, make_prior
 from .observations.colours import filmed_colours
 from .observations.features import FeatureSource
 from .observations.landmarks import SeenMarkers, seen_markers, without_clothes
-from .observations.outlines import Shots, crop_lenses, trace
+from .observations.occlusion import find_occlusion
+from .observations.outlines import Shots, crop_lenses, trace, with_hidden
 from .observations.samples import sample, with_patches
 from .travel import Travel, camera_steps
 
@@ -63,6 +64,8 @@ class Setup:
         traced = trace(masks.subject)
         if landmarks and self.is_person:
             traced = without_clothes(traced, landmarks)
+        self.occlusion = find_occlusion(footage, masks.subject, traced.crops, found.subject, camera, self.is_person)
+        traced = with_hidden(traced, self.occlusion.hidden)
         area = areas(masks.subject)
         self.crops = traced.crops
         self.samples = sample(traced, found)

@@ -12,18 +12,26 @@ from ...schemas.progress import track
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+SHORTEST_RUN = 6
 _worker = threading.local()
 
 
-def _threads() -> int:
+def threads() -> int:
+    """One for each core, or as many as OMP_NUM_THREADS says. Work that is already side by side has its share."""
+    if hasattr(_worker, "threads"):
+        return _worker.threads
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     return max(int(wanted), 1) if wanted.isdigit() else numba.config.NUMBA_DEFAULT_NUM_THREADS  # pyright: ignore
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:
-    """On a thread for each core, or as many as OMP_NUM_THREADS says. With a label, it shows its progress."""
+    """With a label, it shows its progress."""
+    items, count = list(items), threads()
+    if min(len(items), count) <= 1:
+        return [function(item) for item in (track(items, label) if label else items)]
     abandoned = threading.Event()
-    with ThreadPoolExecutor(_threads(), initializer=setattr, initargs=(_worker, "abandoned", abandoned)) as pool:
+    share = {"threads": max(count // len(items), 1), "abandoned": (*getattr(_worker, "abandoned", ()), abandoned)}
+    with ThreadPoolExecutor(count, initializer=lambda: vars(_worker).update(share)) as pool:
         try:
             futures = [pool.submit(function, item) for item in items]
             return [future.result() for future in (track(futures, label) if label else futures)]
@@ -31,7 +39,14 @@ def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], labe
             abandoned.set()
 
 
+def each_side_by_side(function: Callable[[int], Result], numbers: range) -> list[Result]:
+    """For many small jobs: a thread takes a run of them."""
+    length = max(-(-len(numbers) // threads()), SHORTEST_RUN)
+    runs = [numbers[first : first + length] for first in range(0, len(numbers), length)]
+    return [result for run in side_by_side(lambda run: list(map(function, run)), runs) for result in run]
+
+
 def stop_if_abandoned() -> None:
     """An interrupt reaches the main thread only, which would wait for the others. Long loops call this."""
-    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+    if any(event.is_set() for event in getattr(_worker, "abandoned", ())):
         raise CancelledError

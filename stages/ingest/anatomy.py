@@ -22,6 +22,7 @@ from .humanoid.tree import Tree
 from .light import MAX_FACES, simplify
 from .limbs import bone_tips, consistent_mirror, number_limbs, sole_vertices
 from .neutral import arms_down, symmetric_pose
+from .rooting import rooted_in_the_middle
 from .samples import Samples, sample_skin, vertex_node_weights
 from .surface import even_surface, strongest
 from .symmetry import mirror_bones
@@ -110,4 +111,6 @@ def _creature(rig: Rig, samples: Samples, frame: BodyFrame, given: Given, settin
         raise InputError(f"{rig.skeleton.names[loose[0]]!r} moves none of the skin, so it cannot have a role")
     given = {role: node if node is None else int(bones.carrier[node]) for role, node in given.items()}
     body = replace(body, roles=creature_roles(body, given))
-    return Character(replace(rig, up=frame.up), body, T_world_body, T_world_body @ neutral, bones.node, bones.carrier)
+    return rooted_in_the_middle(
+        Character(replace(rig, up=frame.up), body, T_world_body, T_world_body @ neutral, bones.node, bones.carrier)
+    )

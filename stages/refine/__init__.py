@@ -9,6 +9,7 @@ from ...kinematics.skeleton import descendants
 from ...motion.contacts import belt
 from ...motion.editing import locked
 from ...motion.feet import plant
+from ...motion.flight import ballistic
 from ...motion.support import rested
 from ...schemas.body import Body, Poses
 from ...schemas.character import Character
@@ -20,6 +21,7 @@ from ...schemas.settings.refine import RefineSettings
 from .calm import calmed, flattened
 from .echo import echoed
 from .enliven import enliven
+from .hands import holding_on, holds
 from .height import on_own_legs
 from .person import on_a_humanoid
 from .posture import from_rest, levelled, without_build
@@ -41,10 +43,11 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         lively = enliven(character, lively, fit.seen, character.rig.clips, settings.transfer)
         poses = character.poses(lively)
     contacts = np.zeros(fit.confidence.shape, bool)
-    if settings.plant_feet and not fit.on_feet:
-        poses = rested(body, poses, seconds)
     if settings.plant_feet:
+        held = holds(reshaped, fit)
+        poses = ballistic(body, poses if fit.on_feet else rested(body, poses, seconds), seconds, held.any(1))
         poses, contacts = plant(body, poses, seconds, lift=True, on_feet=fit.on_feet)
+        poses = holding_on(body, poses, seconds, held, contacts.any(1))
     if corrections:
         poses = locked(poses, seconds, corrections.locked)
 

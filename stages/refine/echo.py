@@ -1,4 +1,4 @@
-"""A leg that is long out of sight does what its twin does half a stride before or after."""
+"""A leg that is long out of sight does what its twin does half a stride away, or it does a whole stride away."""
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -9,6 +9,8 @@ from ...schemas.body import Body, Poses
 HIDDEN = (0.25, 0.5)
 """Seen less than the first of these, a leg is all echo; more than the second, all as filmed."""
 BLINK_SECONDS, LONGEST_STEP_SECONDS = 0.2, 2.0
+MOST_STEPS, FADING = 4, 0.2
+"""An echo comes from up to so many steps away, and counts this much less for each."""
 AGREEMENT = 0.4
 """How well the seen feet must repeat their twins, or there is no gait."""
 
@@ -24,14 +26,17 @@ def echoed(
     lag = _half_stride(body, poses, shown, twin, lapse)
     if lag is None:
         return poses
-    twins, total, weight = body.mirrored(poses.rotvecs), np.zeros_like(poses.rotvecs), np.zeros(seen.shape)
-    for source in (np.arange(count) - lag, np.arange(count) + lag):
+    total, (weight, surest) = np.zeros_like(poses.rotvecs), np.zeros((2, *seen.shape))
+    for steps in np.r_[-MOST_STEPS:0, 1 : MOST_STEPS + 1]:
+        source = np.arange(count) + steps * lag
         inside = source.clip(0, count - 1)
+        then, legs = (body.mirrored(poses.rotvecs), twin) if steps % 2 else (poses.rotvecs, slice(None))
         # Faded towards the clip's ends, so that an echo does not stop with a jerk.
         fade = np.clip(np.minimum(source, count - 1 - source) * lapse / BLINK_SECONDS, 0, 1)
-        trust = shown[inside][:, twin] @ own.T * fade[:, None]
-        total, weight = total + trust[..., None] * twins[inside], weight + trust
-    share, echo = (1 - shown) @ own.T * np.minimum(weight, 1), total / np.maximum(weight, 1e-9)[..., None]
+        trust = shown[inside][:, legs] @ own.T * fade[:, None]
+        near = trust * FADING ** abs(steps)
+        total, weight, surest = total + near[..., None] * then[inside], weight + near, np.maximum(surest, trust)
+    share, echo = (1 - shown) @ own.T * surest, total / np.maximum(weight, 1e-9)[..., None]
     return Poses(poses.rotvecs + share[..., None] * (echo - poses.rotvecs), poses.root)
 
 

@@ -27,6 +27,7 @@ def without_build(body: Body, poses: Poses, share: float, on_feet: bool = True) 
     least, most = np.quantile(rotvecs[:, 1:], [0.05, 0.95], axis=0)
     usual[1:] = usual[1:].clip(np.minimum(most, 0) - SWAY, np.maximum(least, 0) + SWAY)
     usual[1:] = (usual + body.mirrored(usual))[1:] / 2
+    share *= on_feet or len(body.limb_roots) > 1  # A snake that rears is all constant bends.
     limit = np.where(body.limb == TRUNK, UPRIGHT_BUILD if body.is_upright else TRUNK_BUILD, LIMB_BUILD)[:, None]
     build = share * usual / np.sqrt(1 + (usual / limit) ** 2)
     # Nobody leans sideways all the time: that is the camera's tilt, misjudged.

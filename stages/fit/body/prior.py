@@ -94,6 +94,8 @@ def any_posture(body: Body, examples: list[Float[np.ndarray, "frame bone 3"]], s
     ranges = joint_ranges(body, supple=True)
     ranges.spreads[:] *= np.where(body.limb == TRUNK, FREE_TRUNK, FREE_LIMBS)[:, None]
     ranges.spreads[:] = np.minimum(ranges.spreads, WIDEST)
+    if len(body.limb_roots) == 1:  # It bends up as readily as sideways, and no further.
+        ranges.spreads[:, :2] = ranges.spreads[:, 1:2] / FREE_TRUNK
     ranges.spreads[0] = FREE_ROOT
     prior = make_prior(body, ranges, examples, share)
     prior.velocity_spreads[: len(FREE_VELOCITY)] = FREE_VELOCITY

@@ -16,6 +16,8 @@ MARGIN = 0.25
 OUTLINE_PIECES = 260
 FINE = 2
 """Distances are measured on a crop this many times finer, which keeps the gap between two legs open."""
+HIDDEN_EDGE = 2.0
+"""Pixels by which what is in front may reach further than it was found to."""
 DISTANCE_STEP = 1 / 128
 """Of a pixel."""
 LENS = np.dtype([(name, float) for name in ("focal", "centre_x", "centre_y", "unit", "weight")])
@@ -59,6 +61,18 @@ def trace(masks: Frames) -> Traced:
         field, pieces[frame] = _outline(mask, crops, frame, size)
         outside[frame] = np.round(field / DISTANCE_STEP)
     return Traced(crops, size, outside, pieces)
+
+
+def with_hidden(traced: Traced, hidden: Bool[np.ndarray, "shot row column"]) -> Traced:
+    """The body may lie behind what is in front of it, and the edge of that is no outline. `hidden` may be coarser."""
+    outside, pieces = traced.outside.copy(), traced.pieces.copy()
+    for frame in np.flatnonzero(hidden.any((1, 2))):
+        clear = cv2.resize(~hidden[frame] * np.uint8(255), outside.shape[1:]) > 127
+        distance = np.maximum(cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 5) - HIDDEN_EDGE, 0)
+        outside[frame] = np.minimum(outside[frame], distance.clip(0, CROP_PIXELS) / DISTANCE_STEP)
+        column, row = xy(pieces[frame]).astype(int).clip(0, CROP_PIXELS - 1).T
+        pieces["length"][frame] *= distance[row, column] > 1
+    return traced._replace(outside=outside, pieces=pieces)
 
 
 def crop_lenses(

@@ -3,16 +3,19 @@
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from ....kinematics.paths import cheapest_paths
+from ....kinematics.rotations import exp
 from ....schemas.matching import SIDES
 from ..body.parts import whole
-from ..body.pose import HEADING, PITCH, body_dofs, camera_direction
+from ..body.pose import HEADING, PITCH, body_dofs, camera_direction, rotvecs
 from ..objective import Objective
 from ..problem import Problem
+from ..setup import Setup
 from ..solver.frame import fit_frame
 from ..terms import COURSE, FACING
 from ..terms.term import Stretch
@@ -20,7 +23,7 @@ from ..threads import side_by_side
 from .placing import mask_centres, over_the_mask, spread_over_time
 
 KEYS_A_SECOND = 2.5
-FEWEST_KEYS = 5
+FEWEST_KEYS = 7
 HOPELESS = 45
 """A guess that costs this much more than the best is not tried."""
 ALIKE = np.cos(np.radians(25))
@@ -37,18 +40,31 @@ class KeyFits(NamedTuple):
     poses: Float[np.ndarray, "key side dof"]
 
 
-def fit_key_frames(problem: Problem, fewest: int = FEWEST_KEYS) -> KeyFits:
-    setup = problem.setup
-    count = max(fewest, int(KEYS_A_SECOND * setup.seconds[-1]))
-    frames = setup.key_frames[np.unique(np.linspace(0, len(setup.key_frames) - 1, count).round().astype(int))]
-    fits = side_by_side(partial(_fit_from, problem, frames), SIDES, "Trying each side")
+_standing: WeakKeyDictionary[Setup, KeyFits] = WeakKeyDictionary()
+
+
+def standing_key_fits(setup: Setup) -> KeyFits:
+    """Made once, for the first guesses and for the question whether the posture changes."""
+    if setup not in _standing:
+        problem = Problem.of(setup).scaled(collision=0.1)
+        count = max(FEWEST_KEYS, int(KEYS_A_SECOND * setup.seconds[-1]))
+        _standing[setup] = fit_key_frames(problem, spread(setup.key_frames, count), problem.mean_pose)
+    return _standing[setup]
+
+
+def spread(frames: Int[np.ndarray, "frame"], count: int) -> Int[np.ndarray, "key"]:
+    return frames[np.unique(np.linspace(0, len(frames) - 1, count).round().astype(int))]
+
+
+def fit_key_frames(problem: Problem, frames: Int[np.ndarray, "key"], posture: Float[np.ndarray, "dof"]) -> KeyFits:
+    fits = side_by_side(partial(_fit_from, problem, frames, posture), SIDES, "Trying each side")
     return KeyFits(frames, *(np.stack(values, axis=1) for values in zip(*fits, strict=True)))
 
 
 def first_guesses(problem: Problem) -> list[Float[np.ndarray, "frame dof"]]:
     """The best paths of headings through the key frames that differ from one another."""
     setup = problem.setup
-    frames, costs, poses = fit_key_frames(problem)
+    frames, costs, poses = standing_key_fits(setup)
     totals, paths = _paths_through_the_middle(costs, poses, setup.seconds[frames])
     guesses = [spread_over_time(problem, poses[np.arange(len(frames)), path], frames) for path in paths]
     ranks = totals / len(frames) + [_heading_cost(problem, guess) for guess in guesses]
@@ -81,11 +97,12 @@ def _heading_cost(problem: Problem, poses: np.ndarray) -> float:
     return float(sum(cost.mean() for cost in costs))
 
 
-def _fit_from(problem: Problem, frames: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _fit_from(problem: Problem, frames: np.ndarray, posture: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, ...]:
     model, rays = problem.model, mask_centres(problem)[0]
-    start = problem.mean_pose.copy()
+    start = posture.copy()
     start[[PITCH, HEADING]] = np.arcsin(side[1]), np.arctan2(-side[0], side[2])
-    problem = replace(problem, features=problem.setup.features.seen_from(side, learn_shins=False))
+    towards = side @ exp(rotvecs(start)[0])
+    problem = replace(problem, features=problem.setup.features.seen_from(towards, learn_shins=False))
     hold = np.zeros(len(start))
     hold[HEADING] = HEADING_HOLD
     poses = np.array([over_the_mask(problem, frame, start, rays[frame]) for frame in frames])

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
 from ....schemas.progress import track
 from ..body.pose import camera_direction
-from ..objective import RANKS, term_costs
+from ..objective import IS_MISFIT, RANKS, term_costs
 from ..problem import Attempt, Problem
 from ..solver.build import polish
 from ..solver.trajectory import solve
-from ..terms import TERMS
 from ..threads import side_by_side
 from .headings import first_guesses
 from .mirroring import mirrored_in_depth
@@ -21,36 +21,50 @@ from .sweep import swept
 
 MARGINS = (20, 12, 8, 10)
 """How far behind the best an attempt may be, and go on, before each round."""
+MIRROR_MARGIN = 25
 FAIR_MISFIT, POOR_MISFIT = 60, 90
 """Of a mean frame, in the terms that lie within a frame."""
-IS_MISFIT = np.array([term.in_frame is not None for term in TERMS])
+SETTLED = 1.0
+"""An attempt whose round gained less plays no more."""
 SAME_CAMERA = np.cos(np.radians(8))
+
+
+class Entrant(NamedTuple):
+    attempt: Attempt
+    cost: float
+    misfit: float
+    is_settled: bool = False
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "Entrant":
+        costs = term_costs(attempt).mean(0)
+        return cls(attempt, float(costs @ RANKS), float(costs @ IS_MISFIT))
 
 
 def knockout(start: Attempt) -> Attempt:
     settings = start.problem.setup.settings
-    attempts = _first_attempts(start.problem)
+    entrants = _first_entrants(start.problem)
     for number in track(range(settings.rounds), "Telling the limbs apart"):
-        attempts = leaders(attempts, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
+        entrants = leaders(entrants, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
         if number == min(settings.rounds - 1, 2) and settings.mirror_image:
-            attempts = leaders([*attempts, polish(mirrored_in_depth(attempts[0]), 2)], 3, 2 * MARGINS[0])
-        attempts = side_by_side(partial(_play_round, number), attempts)
-    return leaders(attempts, 1, 0)[0]
+            mirrored = Entrant.of(polish(mirrored_in_depth(entrants[0].attempt), 2))
+            entrants = leaders([*entrants, mirrored], 3, MIRROR_MARGIN)
+        playing = [entrant for entrant in entrants if not entrant.is_settled]
+        entrants = [entrant for entrant in entrants if entrant.is_settled]
+        entrants += side_by_side(partial(_play_round, number), playing)
+    return leaders(entrants, 1, 0)[0].attempt
 
 
-def leaders(attempts: list[Attempt], count: int, margin: float) -> list[Attempt]:
+def leaders(entrants: list[Entrant], count: int, margin: float) -> list[Entrant]:
     """The best few, less any that sees the body from where a better one does."""
-    if len(attempts) == 1:
-        return attempts
-    costs = _mean_costs(attempts)
-    totals = costs @ RANKS
     # While even the best fits badly, the ranking means little.
-    margin *= max(1, (costs @ IS_MISFIT).min() / FAIR_MISFIT)
-    kept: list[Attempt] = []
-    for attempt in (attempts[index] for index in totals.argsort() if totals[index] <= totals.min() + margin):
-        towards = camera_direction(attempt.poses)
-        if all((towards * camera_direction(other.poses)).sum(1).mean() < SAME_CAMERA for other in kept):
-            kept.append(attempt)
+    margin *= max(1, min(entrant.misfit for entrant in entrants) / FAIR_MISFIT)
+    kept: list[Entrant] = []
+    for entrant in sorted(entrants, key=lambda entrant: entrant.cost):
+        towards = camera_direction(entrant.attempt.poses)
+        is_new = all((towards * camera_direction(other.attempt.poses)).sum(1).mean() < SAME_CAMERA for other in kept)
+        if not kept or (is_new and entrant.cost <= kept[0].cost + margin):
+            kept.append(entrant)
     return kept[:count]
 
 
@@ -59,25 +73,29 @@ def begin(problem: Problem, poses: Float[np.ndarray, "frame dof"]) -> Attempt:
     return Attempt(problem, solve(Attempt(problem.scaled(floor=0, tolerance=2), poses), 3).poses)
 
 
-def _mean_costs(attempts: list[Attempt]) -> Float[np.ndarray, "attempt term"]:
-    return np.array(side_by_side(lambda attempt: term_costs(attempt).mean(0), attempts))
-
-
-def _first_attempts(problem: Problem) -> list[Attempt]:
+def _first_entrants(problem: Problem) -> list[Entrant]:
     guesses = first_guesses(problem)
-    attempts = side_by_side(lambda poses: polish(begin(problem, poses), 3), guesses, "Trying each camera")
-    misfit = (_mean_costs(attempts) @ IS_MISFIT).min()
-    # A subject that the rig fits badly must be built very differently.
-    problem = problem.scaled(build=min(FAIR_MISFIT / misfit, 1) ** 3)
-    attempts = [Attempt(replace(one.problem, factors=problem.factors), one.poses) for one in attempts]
-    if problem.setting("course"):
-        # Folded wings fit no better than spread ones seen edge on, so that posture is tried whatever the misfit.
-        starts = facing_the_travel(problem, guesses[0])[int(misfit <= POOR_MISFIT) :]
-        attempts += side_by_side(lambda poses: polish(_play_round(0, polish(begin(problem, poses), 4)), 2), starts)
-    return attempts
+    entrants = side_by_side(lambda poses: Entrant.of(polish(begin(problem, poses), 3)), guesses, "Trying each camera")
+    if (misfit := min(entrant.misfit for entrant in entrants)) > FAIR_MISFIT:
+        # A subject that the rig fits badly must be built very differently.
+        problem = problem.scaled(build=(FAIR_MISFIT / misfit) ** 3)
+        attempts = [Attempt(replace(one.problem, factors=problem.factors), one.poses) for one, *_ in entrants]
+        entrants = side_by_side(Entrant.of, attempts)
+
+    def caught_up(poses: np.ndarray) -> Entrant:
+        return Entrant.of(polish(_swept_and_polished(0, polish(begin(problem, poses), 4)), 2))
+
+    starts = facing_the_travel(problem, guesses[0], misfit > POOR_MISFIT) if problem.setting("course") else []
+    return entrants + side_by_side(caught_up, starts)
 
 
-def _play_round(number: int, attempt: Attempt) -> Attempt:
+def _play_round(number: int, entrant: Entrant) -> Entrant:
+    played = Entrant.of(_swept_and_polished(number, entrant.attempt))
+    # The first round has too few restarts to settle anything.
+    return played._replace(is_settled=number > 0 and played.cost > entrant.cost - SETTLED)
+
+
+def _swept_and_polished(number: int, attempt: Attempt) -> Attempt:
     """Sweeps go forwards and backwards in turn."""
     setup = attempt.problem.setup
     restarts = setup.settings.restarts // (1 if number else 2)

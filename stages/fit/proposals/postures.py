@@ -4,6 +4,8 @@ The knockout takes the body to be on its feet throughout, and bends the camera a
 """
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -12,17 +14,18 @@ from ....schemas.progress import track
 from ..body.parts import whole
 from ..body.pose import LIFT, Y, body_dofs, camera_direction, rotvecs
 from ..body.prior import any_posture
-from ..objective import RANKS, Objective, term_costs
+from ..objective import IS_MISFIT, RANKS, Objective, term_costs
 from ..problem import Attempt, Problem
 from ..solver.build import polish
 from ..terms import NAMES
-from .headings import fit_key_frames
-from .knockout import IS_MISFIT
+from ..threads import side_by_side
+from .headings import fit_key_frames, standing_key_fits
+from .knockout import FAIR_MISFIT, Entrant
 from .placing import placed_at_keys
+from .starts import other_postures
 from .sweep import Sweep, swept
 
-KEYS = 8
-"""At least."""
+BEST_KEYS = 2
 UNEVEN = 35
 """How much worse than the best the key frames must often fit the standing rig, for the posture to have changed."""
 CLEAREST = 0.3
@@ -41,32 +44,73 @@ ROUNDS = 2
 NOT_WALKING = dict.fromkeys(("course", "gait", "bounce"), 0)
 
 
+class Start(NamedTuple):
+    frame: int
+    pose: Float[np.ndarray, "dof"]
+
+
 def in_any_posture(standing: Attempt) -> Attempt:
     setup = standing.problem.setup
-    keys = fit_key_frames(Problem.of(setup), KEYS)
-    best = keys.costs.min(1)
-    if np.quantile(best, 0.75) - best.min() < UNEVEN:
-        return standing
     prior = any_posture(setup.body, setup.examples, setup.settings.examples)
-    turned = (camera_direction(keys.poses) * camera_direction(standing.poses[keys.frames, None])).sum(-1) < 0
-    key, side = np.unravel_index((keys.costs + TURNED_ROUND * turned).argmin(), turned.shape)
     free = replace(Problem.of(setup), prior=prior).scaled(**NOT_WALKING)
-    surest = int(keys.frames[key])
-    poses = _standing_as_in(free, keys.poses[key, side], surest)
-    followed = _follow(Attempt(free.seen_as_in(poses), poses), surest)
+    starts = _where_it_stands(standing) + _where_it_never_stands(standing, free)
+    if not starts:
+        return standing
+    begun = side_by_side(partial(_begin, free), starts)
+    best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun]))
+    print("begun",[Entrant.of(attempt).cost for attempt in begun]) # DEBUG
+    followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing
     rival = polish(Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses), 1)
     ranks = RANKS * ~np.outer(off_its_feet, BY_RENDERS)
     costs = [(term_costs(one) * ranks).sum(1).mean() for one in (followed, rival)]
+    print("followed, rival",costs) # DEBUG
     if costs[0] + MARGIN < costs[1]:
         return followed
-    return _follow(rival, surest) if _off_its_feet(rival).mean() > OFTEN else standing
+    return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
+
+
+def _where_it_stands(standing: Attempt) -> list[Start]:
+    """If the standing rig fits some frames far better than others."""
+    keys = standing_key_fits(standing.problem.setup)
+    best = keys.costs.min(1)
+    if np.quantile(best, 0.75) - best.min() < UNEVEN:
+        return []
+    turned = (camera_direction(keys.poses) * camera_direction(standing.poses[keys.frames, None])).sum(-1) < 0
+    key, side = np.unravel_index((keys.costs + TURNED_ROUND * turned).argmin(), turned.shape)
+    return [Start(int(keys.frames[key]), keys.poses[key, side])]
+
+
+def _where_it_never_stands(standing: Attempt, free: Problem) -> list[Start]:
+    """If even the frames that the standing rig fits best are fitted better from another posture."""
+    setup = free.setup
+    keys = standing_key_fits(setup)
+    print("misfit",np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2),setup.travel(standing.poses).travelling.mean(),keys.costs.min(1).round()) # DEBUG
+    if np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
+        return []
+    frames = keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
+    usual, *others = (fit_key_frames(free, frames, posture) for posture in (free.mean_pose, *other_postures(free)))
+    print([k.costs.mean(0).min().round() for k in (usual,*others)]) # DEBUG
+    starts = []
+    for fits in sorted(others, key=lambda fits: fits.costs.mean(0).min())[:2]:
+        side = fits.costs.mean(0).argmin()
+        if fits.costs[:, side].mean() < usual.costs.mean(0).min():
+            key = fits.costs[:, side].argmin()
+            starts.append(Start(int(frames[key]), fits.poses[key, side]))
+    return starts
+
+
+def _begin(free: Problem, start: Start) -> Attempt:
+    poses = _standing_as_in(free, start.pose, start.frame)
+    return _outwards(Attempt(free.seen_as_in(poses), poses), start.frame)
 
 
 def _off_its_feet(attempt: Attempt) -> Bool[np.ndarray, "frame"]:
     poses = attempt.poses
     tilts = np.linalg.norm(rotvecs(poses)[:, 0, ::2], axis=1)
+    if not len(attempt.problem.setup.body.legs):
+        return np.ones(len(poses), bool)
     return (tilts > TIPPED) | (poses[:, Y] < SUNK * attempt.problem.model.joints[0, 1])
 
 
@@ -74,7 +118,7 @@ def _follow(attempt: Attempt, surest: int) -> Attempt:
     setup = attempt.problem.setup
     rng, restarts = np.random.default_rng(setup.seed), setup.settings.restarts
     for number in track(range(ROUNDS), "Following any posture"):
-        attempt = _outwards(attempt, surest, restarts, rng)
+        attempt = _outwards(attempt, surest) if number else attempt
         misfit = term_costs(attempt) @ IS_MISFIT
         clearest = np.flatnonzero(misfit <= np.quantile(misfit, CLEAREST))
         attempt = polish(Attempt(replace(attempt.problem, build_frames=clearest), attempt.poses), 3)
@@ -91,10 +135,15 @@ def _standing_as_in(problem: Problem, pose: Float[np.ndarray, "dof"], frame: int
     return poses
 
 
-def _outwards(attempt: Attempt, start: int, restarts: int, rng: np.random.Generator) -> Attempt:
-    problem, poses = attempt.problem, attempt.poses.copy()
+def _outwards(attempt: Attempt, start: int) -> Attempt:
+    problem, setup, poses = attempt.problem, attempt.problem.setup, attempt.poses.copy()
     part, bones = whole(problem.model, body_dofs(poses.shape[1])), np.ones(len(problem.model.parents), bool)
-    objective, travel = Objective.of(problem), problem.setup.travel(attempt.poses)
-    for frames, backwards in ((slice(start + 1), True), (slice(start, None), False)):
-        poses[frames, part.dofs] = Sweep(objective, travel, bones, part, backwards).run(restarts, rng, frames)
+    objective, travel = Objective.of(problem), setup.travel(attempt.poses)
+
+    def sweep(backwards: bool) -> np.ndarray:
+        frames, rng = slice(start + 1) if backwards else slice(start, None), np.random.default_rng(setup.seed)
+        return Sweep(objective, travel, bones, part, backwards).run(setup.settings.restarts, rng, frames)
+
+    before, after = side_by_side(sweep, (True, False))
+    poses[:, part.dofs] = np.vstack([before[:-1], after])
     return Attempt(problem, poses)

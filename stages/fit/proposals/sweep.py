@@ -5,7 +5,7 @@ starts: the present pose, the best poses of the frame before carried along the f
 these with left and right exchanged. The terms that span frames then tell which follows which.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from jaxtyping import Bool, Float
 from ....schemas.body import TRUNK
 from ..body.parts import Part, arm_pairs, part_of, searched_parts, whole
 from ..body.pose import BONES, bone_dofs, rotvecs
-from ..objective import Objective
+from ..objective import IS_MISFIT, Objective
 from ..observations.samples import BACKWARDS, FORWARDS
 from ..problem import Attempt
 from ..solver.equations import Frame
@@ -24,6 +24,7 @@ from ..terms import TERMS
 from ..terms.flow import NO_TARGETS, flow_targets
 from ..terms.smoothness import lapses
 from ..terms.term import Candidate, Sweeping
+from ..threads import side_by_side
 from ..travel import Travel
 
 CARRIED = 3
@@ -36,6 +37,8 @@ CARRY_HOLD = 0.1
 """The share of the velocity's weight with which a carried pose is held."""
 RANDOM_SPREAD = 0.6
 """Of the posture's own."""
+HOPELESS = 10.0
+"""A random start is given up if its first steps leave it costing this much more than the present pose."""
 EVERY = slice(None)
 POSED_FRAMES = 48
 """Of a longer clip, the terms are shown only so many before the sweep."""
@@ -44,15 +47,22 @@ POSED_FRAMES = 48
 def swept(
     attempt: Attempt, backwards: bool, restarts: int, rng: np.random.Generator, with_trunk: bool = False
 ) -> Attempt:
-    """Sweeps each part by itself, or the arms `with_trunk`."""
+    """Sweeps the parts side by side, each on the body as it was; or the pairs of arms in turn, `with_trunk`."""
     problem, poses = attempt.problem, attempt.poses.copy()
     setup = problem.setup
-    objective, camera_steps = Objective.of(problem), setup.travel(poses).camera_steps
-    for bones in (arm_pairs if with_trunk else searched_parts)(setup.body) if setup.settings.sweeps else ():
+    objective, travel = Objective.of(problem), setup.travel(attempt.poses)
+
+    def sweep(job: tuple[Bool[np.ndarray, "bone"], np.random.Generator]) -> None:
+        bones, own_rng = job
         dofs = bone_dofs(bones | (setup.body.limb == TRUNK))
         part = whole(problem.model, dofs) if with_trunk else part_of(problem.model, bones)
-        sweep = Sweep(objective, Travel(poses, camera_steps, setup.seconds), bones, part, backwards)
-        poses[:, sweep.part.dofs] = sweep.run(restarts, rng)
+        before = replace(travel, poses=poses) if with_trunk else travel
+        poses[:, part.dofs] = Sweep(objective, before, bones, part, backwards).run(restarts, own_rng)
+
+    parts = (arm_pairs if with_trunk else searched_parts)(setup.body) if setup.settings.sweeps else []
+    jobs = list(zip(parts, rng.spawn(len(parts)), strict=True))
+    for together in [[job] for job in jobs] if with_trunk else [jobs]:
+        side_by_side(sweep, together)
     return solve(Attempt(problem, poses), 2)
 
 
@@ -120,6 +130,8 @@ class Sweep:
             found.append(self._joined(paths, self._fit(frame, pose, steps, targets), lapse))
 
         try_from(present, 1)
+        # The costs of what is in front are known only at the end of a fit.
+        usual = frame.equations.costs[IS_MISFIT].sum()
         for path in paths[:CARRIED]:
             last, pose = path.last, present.copy()
             pose[dofs] = last.pose[dofs] + MOMENTUM * lapse * path.velocity
@@ -131,16 +143,16 @@ class Sweep:
             for index, (side, spread) in enumerate(zip(self.sides, self.spreads, strict=True)):
                 if chosen in (index, len(self.sides)):
                     pose[side] = self.problem.mean_pose[side] + RANDOM_SPREAD * spread @ rng.normal(size=len(side))
-            try_from(pose, STEPS + 1)
+            if fit_frame(self.objective, frame, pose, STEPS + 1, 0 * pose, hopeless=usual + HOPELESS) < np.inf:
+                found.append(self._joined(paths, _candidate(frame), lapse))
         for path in (found[0], min(found, key=_cost)) if len(self.sides) > 1 else ():
             try_from(self._exchanged(path.last.pose), STEPS)
         return found
 
     def _fit(self, frame: Frame, pose: np.ndarray, steps: int, targets: np.ndarray = NO_TARGETS) -> Candidate:
         hold = self.problem.velocity_weights * (CARRY_HOLD if len(targets) else 0.0)
-        cost, posed = fit_frame(self.objective, frame, pose, steps, hold, targets), frame.posed
-        kept = (posed.points[0], posed.pixels[0], posed.front, posed.matrices[0, :, :3])
-        return Candidate(frame.number, posed.pose.copy(), cost, *(values.copy() for values in kept))
+        fit_frame(self.objective, frame, pose, steps, hold, targets)
+        return _candidate(frame)
 
     def _joined(self, paths: list[Path], candidate: Candidate, lapse: float) -> Path:
         """The candidate on the end of the path that leads to it most cheaply."""
@@ -168,6 +180,12 @@ class Sweep:
         pose = self.poses[number]
         frame = with_backdrop(self.objective, self.room, number, pose)
         return self._fit(frame, pose, STEPS), self._fit(frame, self._exchanged(pose), STEPS)
+
+
+def _candidate(frame: Frame) -> Candidate:
+    posed, cost = frame.posed, float(frame.equations.costs.sum())
+    kept = (posed.points[0], posed.pixels[0], posed.front, posed.matrices[0, :, :3])
+    return Candidate(frame.number, posed.pose.copy(), cost, *(values.copy() for values in kept))
 
 
 def _cost(path: Path) -> float:

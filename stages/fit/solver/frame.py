@@ -15,6 +15,7 @@ RETREAT = 0.4
 """The share of a step that is tried when the whole did not help."""
 SETTLED = 0.05
 """A step that gains less than this is the last."""
+FIRST_STEPS = 2
 
 
 def with_backdrop(objective: Objective, room: Frame, number: int, pose: Float[np.ndarray, "dof"]) -> Frame:
@@ -31,19 +32,28 @@ def fit_frame(
     steps: int,
     hold: Float[np.ndarray, "dof"],
     targets: Shaped[np.ndarray, "target"] = NO_TARGETS,
+    hopeless: float = np.inf,
 ) -> float:
     """Moves `frame.posed` from `pose`, to which `hold` holds it, and pulls it to the flow's `targets` too.
 
-    Returns the cost without those two.
+    Returns the cost without those two. It gives up if that is still `hopeless` after the first steps.
     """
     stop_if_abandoned()
     frame.posed.pose[:] = pose
-    return _fit(objective.weights, objective.data, frame, steps, hold, targets, objective.problem.setting("flow"))
+    flow = objective.problem.setting("flow")
+    return _fit(objective.weights, objective.data, frame, steps, hold, targets, flow, hopeless)
 
 
 @compiled
 def _fit(
-    weights: np.ndarray, data: tuple, frame: Frame, steps: int, hold: np.ndarray, targets: np.ndarray, flow: float
+    weights: np.ndarray,
+    data: tuple,
+    frame: Frame,
+    steps: int,
+    hold: np.ndarray,
+    targets: np.ndarray,
+    flow: float,
+    hopeless: float,
 ) -> float:
     pose, dofs, equations = frame.posed.pose, frame.part.dofs, frame.equations
     H, g, pixels = equations.H, equations.g, frame.posed.pixels[0]
@@ -51,6 +61,8 @@ def _fit(
     for step in range(steps + 2):
         linearise(weights, data, frame)
         cost = equations.costs.sum()
+        if step == FIRST_STEPS and min(cost, least) > hopeless:
+            return np.inf
         for dof in dofs:
             cost += hold[dof] * (pose[dof] - start[dof]) ** 2
         for target in targets:

@@ -10,6 +10,7 @@ from ..body.posing import Posed
 from ..compiling import compiled, compiled_part
 from ..observations.samples import BACKWARDS, FORWARDS
 from ..solver.equations import ROW, add_products, add_row, twist_rows
+from ..threads import each_side_by_side
 from .term import Candidate, PathCost, Stretch, System, Term
 
 UNCOVERED = 0.6
@@ -98,7 +99,8 @@ def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.nd
     problem, posed = stretch.problem, stretch.posed
     flow, lenses = problem.setup.samples.flow[stretch.frames], problem.shots.lenses[stretch.frames]
     costs = np.zeros(len(posed))
-    for i in range(1, len(posed)):
+
+    def link(i: int) -> None:
         first, second, both = posed[i - 1], posed[i], slice(i - 1, i + 1)
         forward = flow_targets(flow[i - 1, FORWARDS], first.pixels[0], first.front)
         backward = flow_targets(flow[i, BACKWARDS], second.pixels[0], second.front)
@@ -106,6 +108,9 @@ def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.nd
         if system:
             blocks = system.H[both], system.g[both], system.next[i - 1]
             _link(problem.model, weight, first, second, forward, backward, lenses[both], *blocks)
+
+    for start in (1, 2):  # Neighbouring links add to the same frame.
+        each_side_by_side(link, range(start, len(posed), 2))
     return costs
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
+from ....schemas.body import TRUNK
 from ..body.model import Model
 from ..objective import Objective, rows_of
 from ..observations.outlines import xy
@@ -14,6 +15,8 @@ from ..terms.flow import NO_TARGETS, flow_targets
 
 WELL_SEEN = 0.15
 """A bone with this share of its skin in view is seen as well as a bone can be."""
+BEHIND = 0.25
+"""A limb is not seen at all if this share of its skin is behind something."""
 UNEXPLAINED = 0.06
 """The distance between the two outlines, in the shot's unit, from which one has a part that the other lacks."""
 
@@ -70,6 +73,10 @@ def read_signs(attempt: Attempt) -> Signs:
         covered = posed.front >= 0
         in_view = np.bincount(model.bones[posed.front[covered], 0], samples.places["area"][number, covered], len(skin))
         signs.seen[number] = how_well(in_view * (lens["unit"] * pixel) ** 2)
+        # A leg whose foot is behind something is a guess, however well its thigh shows.
+        behind = problem.setup.occlusion.hides(number, posed.pixels[0, : model.surface_count])
+        behind = mean_by_limb(np.arange(len(behind)), behind, np.ones(len(behind)))
+        signs.seen[number] *= (1 - behind[body.limb] * (body.limb != TRUNK) / BEHIND).clip(0)
         for view in 1 + np.flatnonzero(shots.at[number, 1:] >= 0):
             weight = min(shots.lenses[shots.at[number, view]]["weight"], 1)
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
