@@ -59,7 +59,9 @@ class Film:
         self.neutral = neutral = self.skin.vertices(self.character.neutral)
         strongest = self.skin.bindings[np.arange(VERTICES), self.skin.weights.argmax(1)]
         self.bones = self.character.carrier[self.skin.binding_node[strongest]].clip(0)
-        self.at_joints = KDTree(neutral).query(self.character.body.joints @ T[:3, :3].T + T[:3, 3], AT_A_JOINT)[1]
+        self.at_joints = KDTree(neutral).query(
+            self.character.body.with_tips().joints @ T[:3, :3].T + T[:3, 3], AT_A_JOINT
+        )[1]
 
     def made(self, hints: list[Hint], role: str) -> dict[str, Any]:
         """The graph's own steps, from the stored fit as far as that role."""
@@ -113,7 +115,7 @@ class Trial:
     def at_joints(self, passed: set[tuple[int, int]]) -> Iterator[tuple[tuple[int, int], list[Hint]]]:
         """A pin and a depth for each of the joints that are furthest from the truth, beyond their usual offset."""
         character = self.film.character
-        body, size = character.body, np.linalg.norm(character.T_world_body[:3, 0])
+        body, size = character.body.with_tips(), np.linalg.norm(character.T_world_body[:3, 0])
         off = self.errors[:, self.film.at_joints].mean(2) @ self.motion.R_camera_world.mT / size
         off -= np.median(off, axis=0)
         carried = body.below[np.maximum(body.parents, 0)] @ body.skin_shares
@@ -146,7 +148,8 @@ class Trial:
     def pixel(self, bone: int, frame: int, shift: ArrayLike) -> list[int]:
         """Of the fit's joint, shifted across the picture by so many of the character's sizes."""
         fit, body = self.fit, self.film.character.body
-        joint = joints_of(body.reshaped(fit.morphology.joints, fit.morphology.points), fit.poses)[frame, bone]
+        body = body.reshaped(fit.morphology.joints, fit.morphology.points).with_tips()
+        joint = joints_of(body, fit.poses.on(body))[frame, bone]
         x, y, z = fit.T_camera_world[frame, :3] @ np.append(joint, 1) + np.append(shift, 0)
         return (fit.K[:2] @ [x / z, y / z, 1]).clip(0, 2 * fit.K[:2, 2] - 1).astype(int).tolist()
 

@@ -15,17 +15,15 @@ MOST_MATCHES = 600
 
 def joint_pixels(body: Body, fit: Fit, shown: Int[np.ndarray, "shown"]) -> Float[np.ndarray, "shown bone xy"]:
     """Where the fit has each bone's joint in the footage: the point that a hint pins."""
-    joints = fit.morphology.joints
-    matrices = body.reshaped(joints, fit.morphology.points).matrices(
-        Poses(fit.poses.rotvecs[shown], fit.poses.root[shown])
-    )
+    body = body.reshaped(fit.morphology.joints, fit.morphology.points).with_tips()
+    joints, matrices = body.joints, body.matrices(Poses(fit.poses.rotvecs[shown], fit.poses.root[shown]).on(body))
     seen = (fit.T_camera_world[shown, None] @ matrices @ np.insert(joints, 3, 1, axis=1)[..., None])[..., :3, 0]
     return seen[..., :2] / np.maximum(seen[..., 2:], 0.05) * np.diag(fit.K)[:2] + fit.K[:2, 2]
 
 
 def bones(body: Body, fit: Fit, shown: Int[np.ndarray, "shown"]) -> Data:
     joints = packed_pixels(joint_pixels(body, fit, shown))
-    return {"parents": body.parents.tolist(), "joints": joints}
+    return {"parents": body.with_tips().parents.tolist(), "joints": joints}
 
 
 def limbs(body: Body, fit: Fit | None) -> list[Data]:

@@ -69,7 +69,7 @@ def gather(artifacts: Artifacts, stretch: tuple[int, int] | None = None) -> Scen
         **_moving(artifacts, footage, shown),
     }
     if body:
-        data |= {"boneNames": body.names, "hints": by_names(present_hints(artifacts), body)}
+        data |= {"boneNames": body.with_tips().names, "hints": by_names(present_hints(artifacts), body)}
     if body and found:
         data["matches"] = fitted.matches(body, found, fit.match_side if fit else 0, shown)
     if body and fit:

@@ -16,6 +16,8 @@ TRUNK = 0
 """The limb number of every bone on the plane of symmetry."""
 STOOP = np.radians(50)
 """How far a humanoid's trunk may lean from the line of its legs. An animal's lies across them."""
+LONG_END = 0.06
+"""Body sizes."""
 
 
 def stands_upright(points: Float[np.ndarray, "point xyz"]) -> bool:
@@ -43,6 +45,11 @@ class Poses:
     """Each bone's turn away from the neutral pose, relative to its parent; the root's is its whole orientation."""
     root: Float[np.ndarray, "frame xyz"]
     """Where the root's joint is."""
+
+    def on(self, body: "Body") -> "Poses":
+        """Of a body with more or fewer bones at the end of its list."""
+        rotvecs = self.rotvecs[:, : len(body.parents)]
+        return Poses(np.pad(rotvecs, ((0, 0), (0, len(body.parents) - rotvecs.shape[1]), (0, 0))), self.root)
 
 
 @dataclass(frozen=True)
@@ -135,6 +142,24 @@ class Body:
         soles = self.soles + (points - self.surface.points)[near].mean(1)
         tips = self.tips + joints - self.joints
         return replace(self, joints=joints, tips=tips, surface=replace(self.surface, points=points), soles=soles)
+
+    def with_tips(self) -> "Body":
+        """With a last bone, of no skin, at the tip of each long one that ends a chain, so that a hint can move it."""
+        along, count = self.tips - self.joints, len(self.parents)
+        is_long = np.linalg.norm(along, axis=1) > LONG_END
+        ends = np.setdiff1d(
+            np.flatnonzero(is_long & is_long[self.mirror]), np.r_[self.parents, self.mirror[self.parents[1:]]]
+        )
+        return replace(
+            self,
+            names=(*self.names, *(f"{self.names[bone]} tip" for bone in ends)),
+            parents=np.r_[self.parents, ends],
+            joints=np.vstack([self.joints, self.tips[ends]]),
+            tips=np.vstack([self.tips, (self.tips + along)[ends]]),
+            mirror=np.r_[self.mirror, count + np.searchsorted(ends, self.mirror[ends])],
+            limb=np.r_[self.limb, self.limb[ends]],
+            roles=self.roles + ("",) * len(ends),
+        )
 
     def thinned(self, count: int) -> "Body":
         """With only the first surface points, which are evenly spread by themselves."""

@@ -35,9 +35,8 @@ class Crops:
     zoom: Float[np.ndarray, "frame"]
     side: int
 
-    def cut(self, frame: int, picture: np.ndarray) -> np.ndarray:
-        """Past the footage's edge its last pixels go on."""
-        return resample(picture, self.corner[frame], np.eye(2) / self.zoom[frame], (self.side, self.side))
+    def cut(self, frame: int, picture: np.ndarray, ground: tuple[float, ...] | None = None) -> np.ndarray:
+        return resample(picture, self.corner[frame], np.eye(2) / self.zoom[frame], (self.side, self.side), ground)
 
     def to_crop(self, pixels: Float[np.ndarray, "frame point xy"]) -> Float[np.ndarray, "frame point xy"]:
         return (pixels - self.corner[:, None]) * self.zoom[:, None, None]

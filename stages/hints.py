@@ -1,6 +1,7 @@
 """The hints stage: looks a user's bone names and frame numbers up, and refuses wrong ones before any slow work."""
 
 import json
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..schemas.hints import Corrections, Hints, Pixel
 
 
 def corrections(footage: Footage, character: Character, hints: Hints) -> Corrections:
+    character = replace(character, body=character.body.with_tips())
     body, count = character.body, len(footage.seconds)
     swapped, locked, held = np.zeros((3, count, len(body.names)), bool)
     contacts = np.zeros((count, len(body.limb_roots)), np.int8)

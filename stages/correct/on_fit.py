@@ -23,14 +23,11 @@ AT_ONCE = 64
 
 
 def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
-    body, seconds, told = (
-        character.body.reshaped(fit.morphology.joints, fit.morphology.points),
-        fit.seconds,
-        corrections,
-    )
+    reshaped, told = character.body.reshaped(fit.morphology.joints, fit.morphology.points), corrections
+    body, seconds = reshaped.with_tips(), fit.seconds
     eyes = np.linalg.inv(fit.T_camera_world)[:, :3, 3]
     pins, targets = _pin_goals(fit, eyes, told), None
-    poses = with_sides(body, fit.poses, seconds, fit.T_camera_world[:, :3, :3], told)
+    poses = with_sides(body, fit.poses.on(body), seconds, fit.T_camera_world[:, :3, :3], told)
     poses = reached(body, poses, seconds, pins, told.locked)
 
     joints = joints_of(body, poses)
@@ -50,7 +47,8 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     if targets is not None:
         aside = np.degrees(np.linalg.norm(turn_to(body, poses, targets), axis=1)) * told.looking
         doubts += unmet(told, "look", ["head"], aside[:, None], "it is {:.0f} degrees out", LOOK_TOLERANCE_DEGREES)
-    return replace(fit, poses=poses, overlay=_overlay(body, fit, poses), doubts=(*fit.doubts, *doubts))
+    poses = poses.on(reshaped)
+    return replace(fit, poses=poses, overlay=_overlay(reshaped, fit, poses), doubts=(*fit.doubts, *doubts))
 
 
 def _rays(fit: Fit, frames: np.ndarray, pixels: Float[np.ndarray, "n xy"]) -> Float[np.ndarray, "n 3"]:

@@ -32,10 +32,11 @@ START_SECONDS = 0.5
 def correct(
     character: Character, fit: Fit, reposed: Fit, motion: Motion, corrections: Corrections, settings: RefineSettings
 ) -> Motion:
-    body, seconds, told = character.body, fit.seconds, corrections
+    body, seconds, told = character.body.with_tips(), fit.seconds, corrections
     if len(motion.clip.seconds) != len(seconds):
         return replace(motion, doubts=(*motion.doubts, "the hints are not followed: refine has left frames out"))
-    R_world_body, refined = nearest_rotation(character.T_world_body[:3, :3]), character.poses(motion.clip)
+    R_world_body, refined = nearest_rotation(character.T_world_body[:3, :3]), character.poses(motion.clip).on(body)
+    fit, reposed = (replace(one, poses=one.poses.on(body)) for one in (fit, reposed))
     R_camera_body = motion.R_camera_world @ R_world_body
     poses = _carried(body, fit, reposed, refined, R_camera_body, told)
     holds = hold_goals(body, poses, told)
@@ -61,7 +62,7 @@ def correct(
     poses, turn = _starting_as(poses, refined, seconds, told)
     return replace(
         motion,
-        clip=_with_change(motion.clip, character.clip(refined, seconds), character.clip(poses, seconds)),
+        clip=_with_change(motion.clip, *(character.clip(one.on(character.body), seconds) for one in (refined, poses))),
         R_camera_world=R_camera_body @ turn.T @ R_world_body.T,
         contacts=contacts,
         doubts=(*motion.doubts, *doubts),

@@ -48,12 +48,12 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
         poses = ballistic(body, poses if fit.on_feet else rested(body, poses, seconds), seconds, held.any(1))
         poses, contacts = plant(body, poses, seconds, lift=True, on_feet=fit.on_feet)
         poses = holding_on(body, poses, seconds, held, contacts.any(1))
+    locks = corrections.locked[:, : len(body.names)] if corrections else np.zeros(fit.seen.shape, bool)
     if corrections:
-        poses = locked(poses, seconds, corrections.locked)
+        poses = locked(poses, seconds, locks)
 
     poses, turn = from_rest(body, poses, seconds)
-    free = corrections.locked.sum(0) == 0 if corrections else np.ones(len(body.names), bool)
-    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw, free)
+    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw, ~locks.any(0))
     R_world_fit = nearest_rotation(character.T_world_body[:3, :3]) @ turn
     R_camera_world = fit.T_camera_world[:, :3, :3] @ R_world_fit.T
     return Motion(clip, R_camera_world, body.limb_names, contacts, fit.confidence, fit.doubts)

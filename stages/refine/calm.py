@@ -14,6 +14,8 @@ HARMONICS, SLOWEST = 4.5, 3.5
 """Kept are the frequencies up to this multiple of the movement's own, and at least up to this many a second."""
 DOUBTED = 0.55
 """The share of sideways sway that is left out of a film taken squarely from the side."""
+REAL_SWAY = 0.2
+"""Radians, as a standard deviation. So much is no error, but a kick or a turn."""
 UNSEEN = 0.4
 """For a bone that was never seen, this share of that."""
 
@@ -53,6 +55,7 @@ def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame
     side_on = (1 - depth_seen) * np.mean((R_camera_world @ heading)[:, 2, 0] ** 4)
     rotvecs[:, 0] = log(heading.swapaxes(1, 2) @ exp(rotvecs[:, 0]))
     sways = (body.limb == TRUNK) | np.isin(body.limb, body.legs)
-    rotvecs[..., 1:] -= DOUBTED * side_on * sways[:, None] * (rotvecs - rotvecs.mean(0))[..., 1:]
+    sway = (rotvecs - rotvecs.mean(0))[..., 1:]
+    rotvecs[..., 1:] -= DOUBTED * side_on * sways[:, None] * sway / (1 + (sway.std(0) / REAL_SWAY) ** 4)
     rotvecs[:, 0] = log(heading @ exp(rotvecs[:, 0]))
     return Poses(rotvecs, poses.root)

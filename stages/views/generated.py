@@ -1,6 +1,5 @@
 """Shows a generator the subject at keyframes, and makes views of what it gives back."""
 
-import cv2
 import numpy as np
 
 from ...schemas.errors import InputError
@@ -71,9 +70,5 @@ def _generate(
 
 
 def _on_white(picture: np.ndarray, mask: np.ndarray, window: Crops, frame: int) -> np.ndarray:
-    """White past the footage's edge too, where `Crops.cut` would smear a subject that touches it."""
-    finer = int(np.ceil(1 / window.zoom[frame]))  # Cut at a multiple of the size and averaged down, against aliasing.
-    zoom, size = finer * window.zoom[frame], finer * window.side
-    warp = np.column_stack([zoom * np.eye(2), (0.5 - window.corner[frame]) * zoom - 0.5])
-    crop = cv2.warpAffine(np.where(mask[..., None], picture, np.uint8(255)), warp, (size, size), borderValue=WHITE)
-    return cv2.resize(crop, (window.side, window.side), interpolation=cv2.INTER_AREA)
+    """White past the footage's edge too, or a subject that touches it would be smeared."""
+    return window.cut(frame, np.where(mask[..., None], picture, np.uint8(255)), WHITE)

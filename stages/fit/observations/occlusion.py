@@ -60,7 +60,9 @@ class _History(NamedTuple):
     """Whether it was covered a little before or after."""
 
 
-def find_occlusion(footage: Footage, masks: Frames, crops: Crops, subject: Tracks, camera: Camera, is_person: bool) -> Occlusion:
+def find_occlusion(
+    footage: Footage, masks: Frames, crops: Crops, subject: Tracks, camera: Camera, is_person: bool
+) -> Occlusion:
     """A person's shape changes too much to be missed, and their landmarks carry on behind things anyway."""
     crops = Crops(crops.corner, crops.zoom / COARSER, crops.side // COARSER)
     covered = np.array([crops.cut(f, mask.view(np.uint8) * np.uint8(255)) > 127 for f, mask in enumerate(masks)])

@@ -48,6 +48,7 @@ def knockout(start: Attempt) -> Attempt:
         entrants = leaders(entrants, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
         if number == min(settings.rounds - 1, 2) and settings.mirror_image:
             mirrored = Entrant.of(polish(mirrored_in_depth(entrants[0].attempt), 2))
+            print("mirror", round(mirrored.cost - entrants[0].cost, 1))  # DEBUG
             entrants = leaders([*entrants, mirrored], 3, MIRROR_MARGIN)
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]

@@ -58,14 +58,12 @@ def in_any_posture(standing: Attempt) -> Attempt:
         return standing
     begun = side_by_side(partial(_begin, free), starts)
     best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun]))
-    print("begun",[Entrant.of(attempt).cost for attempt in begun]) # DEBUG
     followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing
     rival = polish(Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses), 1)
     ranks = RANKS * ~np.outer(off_its_feet, BY_RENDERS)
     costs = [(term_costs(one) * ranks).sum(1).mean() for one in (followed, rival)]
-    print("followed, rival",costs) # DEBUG
     if costs[0] + MARGIN < costs[1]:
         return followed
     return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
@@ -83,15 +81,14 @@ def _where_it_stands(standing: Attempt) -> list[Start]:
 
 
 def _where_it_never_stands(standing: Attempt, free: Problem) -> list[Start]:
-    """If even the frames that the standing rig fits best are fitted better from another posture."""
+    """If even the frames that the standing rig fits best are fitted better from another posture, and it stays put."""
     setup = free.setup
     keys = standing_key_fits(setup)
-    print("misfit",np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2),setup.travel(standing.poses).travelling.mean(),keys.costs.min(1).round()) # DEBUG
-    if np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
+    is_travelling = setup.travel(standing.poses).travelling.mean() > 0.5
+    if is_travelling or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
         return []
     frames = keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
     usual, *others = (fit_key_frames(free, frames, posture) for posture in (free.mean_pose, *other_postures(free)))
-    print([k.costs.mean(0).min().round() for k in (usual,*others)]) # DEBUG
     starts = []
     for fits in sorted(others, key=lambda fits: fits.costs.mean(0).min())[:2]:
         side = fits.costs.mean(0).argmin()

@@ -9,10 +9,14 @@ from .term import SHAPE_RANK, Term
 
 TOLERANCE = 0.02
 """Body sizes."""
+AT_REST = 0.9
 
 
 def _data(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    return problem.setup.layout.sphere_pairs, problem.setup.layout.sphere_gaps
+    """Spheres that the build alone has brought together do not collide."""
+    pairs, gaps = problem.setup.layout.sphere_pairs, problem.setup.layout.sphere_gaps
+    at_rest = np.linalg.norm(np.diff(problem.model.points[pairs], axis=1)[:, 0], axis=1)
+    return pairs, np.minimum(gaps, AT_REST * at_rest)
 
 
 @compiled_part

@@ -3,14 +3,18 @@
 import cv2
 import numpy as np
 from jaxtyping import Float
+from scipy.fft import irfft, rfft
 from scipy.ndimage import gaussian_filter1d
 
+from ....splatting.crops import resample
 from ..objective import Objective, rows_of
 from ..problem import Attempt
 from .cameras import reweighted
 
 GRID_CELLS, GRID_REACH = 40, 1.6
 """Silhouettes are compared on this many cells, which reach this far from their middle, in the shot's unit."""
+BEST_TIMING = 0.6
+"""A view must reach this share of the agreement that any other timing of it would."""
 LEAST_TRUST = 0.12
 """A view's usual weight stays above this. Or else a view that the fit has not reached yet would never pull it."""
 FINE_MISFIT = 0.004
@@ -21,6 +25,7 @@ def agreements(attempt: Attempt) -> Float[np.ndarray, "view"]:
     """The correlation between how a view's mask changes over time and how the body's silhouette in it does.
 
     With a fit to the real video alone, it is about nil for a view of another movement, however like the shapes are.
+    A walk that is out of step or played backwards agrees a little by chance, but far better at some other timing.
     """
     shots, count = attempt.problem.shots, attempt.problem.model.surface_count
     silhouettes = np.zeros((len(shots.lenses), 2, GRID_CELLS, GRID_CELLS), np.float32)
@@ -37,15 +42,23 @@ def agreements(attempt: Attempt) -> Float[np.ndarray, "view"]:
     found = []
     for own in attempt.problem.setup.view_shots:
         body, filmed = (silhouettes[own] - silhouettes[own].mean(0)).swapaxes(0, 1)
-        found.append((body * filmed).sum() / np.sqrt((body**2).sum() * (filmed**2).sum() + 1e-9))
+        size = np.sqrt((body**2).sum() * (filmed**2).sum() + 1e-9)
+        as_given = (body * filmed).sum() / size
+        at_best = max(_at_every_lag(body, filmed[::way]).max() / size for way in (1, -1))
+        print("agree", round(as_given, 2), round(at_best, 2))  # DEBUG
+        found.append(as_given if as_given > BEST_TIMING * at_best else 0.0)
     return np.array(found)
 
 
+def _at_every_lag(first: Float[np.ndarray, "shot row column"], second: np.ndarray) -> Float[np.ndarray, "lag"]:
+    """The sum of their products, with the second shifted round in time."""
+    return irfft((rfft(first, axis=0) * rfft(second, axis=0).conj()).sum((1, 2)), len(first))
+
+
 def _centred(silhouette: np.ndarray, unit: float) -> Float[np.ndarray, "row column"]:
-    zoom = GRID_CELLS / (2 * GRID_REACH * unit)
-    warp = np.column_stack([zoom * np.eye(2), GRID_CELLS / 2 - zoom * np.argwhere(silhouette)[:, ::-1].mean(0)])
-    blurred = cv2.GaussianBlur(silhouette.astype(np.float32), (0, 0), 0.7 / zoom)
-    return cv2.warpAffine(blurred, warp, (GRID_CELLS, GRID_CELLS))
+    corner, cell = np.argwhere(silhouette)[:, ::-1].mean(0) - GRID_REACH * unit, 2 * GRID_REACH * unit / GRID_CELLS
+    blurred = cv2.GaussianBlur(silhouette.astype(np.float32), (0, 0), 0.6 * cell)
+    return resample(blurred, corner, cell * np.eye(2), (GRID_CELLS, GRID_CELLS), (0,))
 
 
 def trust(attempt: Attempt) -> list[Float[np.ndarray, "shot"]]:

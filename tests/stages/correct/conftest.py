@@ -43,7 +43,8 @@ class Take:
         self.plain = self.told()
 
     def bone(self, name):
-        return self.body.names.index(name) if name in self.body.names else self.body.bone(name)
+        names = self.body.with_tips().names
+        return names.index(name) if name in names else self.body.bone(name)
 
     def pixel(self, name, frame, fit=None):
         return joint_pixels(self.body, fit or self.fit, np.array([frame]))[0, self.bone(name)] - 0.5

@@ -183,3 +183,13 @@ def test_the_right_jacobian_is_the_derivative_of_exp(seed):
     rotvec, step = np.random.default_rng(seed).normal(size=(2, 3))
     step = 1e-6 * unit(step)
     assert_allclose(log(exp(rotvec).T @ exp(rotvec + step)), _right_jacobian(rotvec) @ step, atol=1e-10)
+
+
+def test_the_tip_of_a_last_bone_can_be_pinned(animal):
+    tip = next(name for name in animal.body.with_tips().names if name.startswith("tail") and name.endswith(" tip"))
+    pin = animal.pin(tip, 47, [0, -12])
+    result = animal.told(pin=[pin])
+    assert_allclose(animal.pixel(tip, 47, result.fit), pin["pixel"], atol=1)
+    turned = np.abs(result.poses.rotvecs - animal.plain.poses.rotvecs)[47].max(1) > 1e-4
+    assert turned[animal.bone(tip.removesuffix(" tip"))]
+    assert {animal.body.roles[bone] for bone in np.flatnonzero(turned)} == {"tail"}

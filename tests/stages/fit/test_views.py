@@ -18,7 +18,8 @@ from rotorig.stages.fit.schedule import PERSON, SEARCH, play
 from rotorig.stages.fit.solver.build import polish
 from rotorig.stages.fit.terms import NAMES
 from rotorig.stages.fit.views.outcome import placed_views
-from rotorig.stages.fit.views.search import with_views
+from rotorig.stages.fit.views.search import with_placed_views, with_views
+from rotorig.stages.fit.views.trust import agreements
 
 SETTINGS = FitSettings(iterations=0)
 K = np.array([[500.0, 0, 160], [0, 500, 120], [0, 0, 1]])
@@ -89,6 +90,13 @@ def test_a_wrong_view_alone_changes_nothing(scene, searched, alone, shuffled):
     result = fitted(scene, searched, shuffled)[0]
     np.testing.assert_array_equal(result.poses.rotvecs, alone.poses.rotvecs)
     np.testing.assert_array_equal(result.seen, alone.seen)
+
+
+def test_a_walk_that_is_played_backwards_or_out_of_step_agrees_with_nothing(scene, searched):
+    frames = np.arange(len(scene.footage.seconds))
+    views = [filmed(scene, 170, 170, played=played) for played in (frames, frames[::-1], np.roll(frames, 4))]
+    start = Attempt(replace(searched.problem, setup=scene.setup(views=Views(tuple(views)))), searched.poses)
+    assert (agreements(with_placed_views(start)) > SETTINGS.search.agreement).tolist() == [True, False, False]
 
 
 def test_the_overlay_lies_on_each_view(three):

@@ -105,3 +105,12 @@ def test_a_rig_whose_top_node_lies_above_its_hips_is_read_to_the_end(shared):
         pytest.skip("needs blender, which is not on PATH")
     body = analyse(read_any_rig(shared / "data/rigs/eagle.fbx"), IngestSettings(points=300)).body
     assert len(body.limb_roots) >= 5
+
+
+def test_a_rig_that_hangs_from_its_head_is_rooted_in_its_middle_and_keeps_its_clips(shared):
+    character = analyse(read_rig(shared / "data" / "rigs" / "snake.glb"), SETTINGS)
+    body, clip = character.body, next(clip for clip in character.rig.clips if clip.name == "Dance")
+    assert np.linalg.norm(body.surface.points[body.surface.bones[:, 0] == 0].mean(0) - body.joints[0]) < 0.05
+    assert (body.parents < np.arange(len(body.parents))).all() and body.bone("head")
+    again, size = character.clip(character.poses(clip), clip.seconds), np.ptp(vertices(character.rig), axis=0).max()
+    assert np.abs(vertices(character.rig, again) - vertices(character.rig, clip)).mean() < 0.003 * size

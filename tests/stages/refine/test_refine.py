@@ -228,3 +228,18 @@ def test_a_head_that_is_lowered_for_most_of_the_clip_does_not_start_thrown_back(
 def test_the_low_pass_halves_its_cutoff():
     wave = np.sin(2 * np.pi * 0.125 * np.arange(200))
     assert np.abs(low_pass(wave, 0.125)[50:150]).max() == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_pair_of_legs_that_is_hidden_for_a_stride_goes_on_with_its_gait(character, truth):
+    body, seen = character.body, np.ones(truth.rotvecs.shape[:2])
+    seen[24:, body.below[[body.names.index(f"upper_front.{side}") for side in "LR"]].any(0)] = 0
+    frozen = Poses(truth.rotvecs * seen[..., None], truth.root)
+    errors = [np.abs(one.rotvecs - truth.rotvecs)[28:].mean() for one in (frozen, echoed(body, frozen, SECONDS, seen))]
+    assert errors[1] < 0.4 * errors[0]
+
+
+def test_a_wide_swing_towards_the_camera_is_believed(character, truth):
+    leg, rotvecs = character.body.names.index("upper_hind.L"), truth.rotvecs.copy()
+    rotvecs[:, leg, 2] = 0.7 * np.sin(5 * SECONDS)
+    calm = flattened(character.body, Poses(rotvecs, truth.root), about(1, np.full(FRAMES, np.pi / 2)))
+    assert np.ptp(calm.rotvecs[:, leg, 2]) > 1.3
