@@ -17,6 +17,8 @@ TRUST = 0.3
 """The travel that the footage showed counts as this many standing feet."""
 WINDOW = 0.5
 """Seconds over which standing feet are taken to share one velocity."""
+SAMPLED_FRAMES = 500
+"""Enough to tell what a body does most of the time."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def is_aloft(body: Body, poses: Poses) -> bool:
     """A body stands on its feet only if they hang well below the rest of it most of the time."""
     if not len(body.legs):
         return True
+    step = -(-len(poses.root) // SAMPLED_FRAMES)
+    poses = Poses(poses.rotvecs[::step], poses.root[::step])
     feet = measure_feet(body, poses).heights.min(1)
     some = body.thinned(500)
     rest = some.points(poses)[:, ~np.isin(some.point_limb, body.legs), 1].min(1)
@@ -69,13 +73,16 @@ def belt(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Float
         return travel
     feet, length, ahead = measure_feet(body, poses), leg_length(body), _ahead(poses)
     backwards, low = -(feet.steps * ahead[:, None]).sum(-1) / lapses[:, None], _lowness(feet, length)
-    for gap, middle in enumerate(seconds[1:]):
-        near = np.abs(seconds[1:] - middle) < 2 * WINDOW
-        pushing = low[near] * (backwards[near] > 0.3 * length)
+    pushing, drift = low * (backwards > 0.3 * length), (low * (backwards - 0.1 * abs(backwards))).sum(1)
+    starts = np.searchsorted(seconds[1:], seconds[1:] - 2 * WINDOW + 1e-9)
+    stops, most = np.searchsorted(seconds[1:], seconds[1:] + 2 * WINDOW - 1e-9), pushing.max(1)
+    for gap, near in enumerate(map(slice, starts, stops)):
         # In a gait some foot is pushing most of the time; in a dance as many slide forwards as backwards.
-        if pushing.max(1).mean() > 0.3 and (low[near] * (backwards[near] - 0.1 * abs(backwards[near]))).sum() > 0:
-            speed = np.quantile(backwards[near], 0.5, weights=pushing, method="inverted_cdf")
-            travel[gap + 1, ::2] = speed * lapses[gap] * ahead[gap]
+        if most[near].sum() > 0.3 * len(most[near]) and drift[near].sum() > 0:
+            order = backwards[near].ravel().argsort()
+            shares = pushing[near].ravel()[order].cumsum()
+            median = backwards[near].ravel()[order[shares.searchsorted(shares[-1] / 2)]]
+            travel[gap + 1, ::2] = median * lapses[gap] * ahead[gap]
     return travel.cumsum(0)
 
 

@@ -63,6 +63,7 @@ def finish(footage: Footage, masks: Masks, attempt: Attempt, settings: FitSettin
     weights = map(judged.problem.setting, NAMES)
     unweighted = {name: cost / w for name, cost, w in zip(NAMES, costs[shown].mean(0), weights, strict=True) if w}
     weakest = weakest_stretch(trust, setup.body.limb_names, footage.first_frame)
+    warnings = doubts(masks.subject, signs, trust, unweighted, setup.is_person, weakest, footage.first_frame)
     return Fit(
         seconds=footage.seconds,
         poses=bridged(fixed.poses, footage.seconds, shown),
@@ -73,7 +74,7 @@ def finish(footage: Footage, masks: Masks, attempt: Attempt, settings: FitSettin
         overlay=replace(drawn, radii=drawn.radii * shown[:, None]),
         seen=signs.seen,
         confidence=trust,
-        doubts=doubts(masks.subject, signs.unexplained, trust, unweighted, setup.is_person, weakest) + ignored(others),
+        doubts=warnings + ignored(others),
         loss_names=tuple(LossWeights.model_fields),
         losses=losses,
         views=tuple(fitted_view(placed, solution) for placed in others),

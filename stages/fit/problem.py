@@ -92,6 +92,8 @@ class Problem:
 class Attempt:
     problem: Problem
     poses: Float[np.ndarray, "frame dof"]
+    earlier: "Attempt | None" = None
+    """An answer that already fitted the footage. How far the search then moved from it tells how unsure both are."""
 
     def solution(self) -> Solution:
         """In a world that turns with the heading, where the root's rotation vector stays small."""

@@ -27,12 +27,14 @@ class Phase(NamedTuple):
     factors: Mapping[str, float] = {}
     """On the settings of these names, while it lasts."""
     pulls: Mapping[str, float] = {}
+    is_an_answer: bool = False
+    """Whether the verdict compares the result with what this phase found."""
 
 
 # Until the limbs are told apart, one on the wrong side must be able to pass its twin, and a bounce says nothing of the
 # camera. Colours pull last, as they would hold a wrong fit in place; light and shadow pull too, hence only a share.
 SEARCH = (
-    Phase("Placing the camera", knockout, {"collision": 0.1, "bounce": 0}),
+    Phase("Placing the camera", knockout, {"collision": 0.1, "bounce": 0}, is_an_answer=True),
     Phase("Deciding crossings", crossed, {"collision": 0.1}),
     Phase("Following the trunk", loosened),
     Phase("Trying any posture", in_any_posture),
@@ -46,7 +48,7 @@ BY_LANDMARKS = {"outline": 0, "outside": 0, "flow": 0, "collision": 0}
 PERSON = (
     Phase("Following the landmarks", from_landmarks),
     Phase("Following the landmarks", partial(solve, steps=4), BY_LANDMARKS | {"contact": 0}),
-    Phase("Following the landmarks", partial(polish, rounds=2), BY_LANDMARKS),
+    Phase("Following the landmarks", partial(polish, rounds=2), BY_LANDMARKS, is_an_answer=True),
     Phase("Following the outline", partial(polish, rounds=2)),
     Phase("Trying each limb", swept_once),
     Phase("Fitting the other views", with_views),
@@ -63,10 +65,12 @@ def search(setup: Setup) -> Attempt:
     if setup.is_person and setup.settings.enabled:
         problem, phases = problem.scaled(**ON_A_PERSON), PERSON
     attempt = Attempt(problem, np.tile(problem.mean_pose, (len(problem.setup.seconds), 1)))
+    earlier = None
     for phase in phases:
         for _ in track([phase], phase.label):
             attempt = play(phase, attempt)
-    return attempt
+        earlier = attempt if phase.is_an_answer else earlier
+    return replace(attempt, earlier=earlier)
 
 
 def play(phase: Phase, attempt: Attempt) -> Attempt:

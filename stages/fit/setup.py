@@ -78,7 +78,7 @@ class Setup:
             lenses=crop_lenses(self.crops, camera.focal, camera.centre, traced.unit),
             T_view_camera=np.tile(np.eye(3, 4), (len(area), 1, 1)),
             outside=traced.outside,
-            pieces=with_patches(traced.pieces, self.samples),
+            pieces=self.features.without_foreign_parts(with_patches(traced.pieces, self.samples)),
             R_camera_steady=np.ascontiguousarray(camera.R_camera_steady),
             distance=float(camera.focal * self.unit / np.sqrt(np.median(area[area > 0]))),
         )

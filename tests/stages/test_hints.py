@@ -39,7 +39,7 @@ def character():
 @pytest.mark.parametrize("saved", [EVERY_KIND, "\ufeff" + EVERY_KIND.replace("\n", "\r\n")], ids=["clean", "Notepad"])
 def test_frames_and_pixels_are_those_of_the_whole_video(tmp_path, character, saved):
     (tmp_path / "hints.toml").write_bytes(saved.encode())
-    body, told = character.body, corrections(FOOTAGE, character, read_hints(tmp_path / "hints.toml"))
+    body, told = character.body.with_tips(), corrections(FOOTAGE, character, read_hints(tmp_path / "hints.toml"))
     assert (told.pin_frames.tolist(), body.names[told.pin_bones[0]]) == ([4], "foot_hind.L")
     np.testing.assert_allclose(told.pin_pixels, [[75.25, 49.75]])
     assert np.flatnonzero(told.swapped.any(1)).tolist() == list(range(10, 20))

@@ -26,9 +26,7 @@ class Steps(NamedTuple):
 
 
 def crossing_pairs(body: Body) -> list[Bool[np.ndarray, "bone"]]:
-    """A biped's arms, and its legs if they hang. On four legs the trunk does not twist to suit a wrong answer."""
-    if len(body.legs) != 2:
-        return []
+    """Arms, and legs that hang."""
     pairs = [bones for bones in searched_parts(body) if len(np.unique(body.limb[bones])) == 2]
     return [pair for pair in pairs if not are_legs(body, pair) or hangs(body, body.limb[pair].min())]
 

@@ -18,6 +18,11 @@ SHIN_HEIGHT = 0.6
 """The share of the hips' height up to which a leg counts as shin."""
 SHIN_LIKENESS = 0.75
 """What a patch needs to be a shin."""
+FOREIGN = (0.7, 0.9)
+"""Between these shares of the outline's usual likeness to the rig, a piece goes from LEAST_SHARE to its full weight."""
+LEAST_SHARE = 0.1
+COMPARED = 400
+"""Points of the rig."""
 MATCH = np.dtype([("point", int), ("twin", int), ("x", float), ("y", float), ("weight", float)])
 """A pixel on which the point, or its mirror image, should lie."""
 
@@ -76,6 +81,16 @@ class FeatureSource:
             matches=matches,
             side=side,
         )
+
+    def without_foreign_parts(self, pieces: Shaped[np.ndarray, "frame piece"]) -> Shaped[np.ndarray, "frame piece"]:
+        """The outline counts little where it looks like no part of the rig: plates, a saddle, a bell."""
+        appearance, pieces = self.found.appearance, pieces.copy()
+        rendered = appearance.view_features[:, :COMPARED][appearance.view_sees[:, :COMPARED]].astype(np.float32)
+        frames = self.patches.reshape(appearance.features.shape)
+        likeness = np.concatenate([(patches @ rendered.T).max(1) for patches in frames])[pieces["patch"]]
+        if (usual := np.quantile(likeness[pieces["length"] > 0], 0.75)) > 0:
+            pieces["length"] *= np.interp(likeness / usual, FOREIGN, (LEAST_SHARE, 1))
+        return pieces
 
     def _with_filmed_shins(self, rendered: np.ndarray, shin: np.ndarray) -> np.ndarray:
         """A shin's features are the mean over the frames of the patch that is most like it in each.

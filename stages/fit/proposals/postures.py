@@ -58,6 +58,8 @@ def in_any_posture(standing: Attempt) -> Attempt:
         return standing
     begun = side_by_side(partial(_begin, free), starts)
     best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun]))
+    if not _off_its_feet(begun[best]).any():
+        return standing
     followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing

@@ -12,6 +12,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from ....schemas.body import TRUNK
+from ..body.pairs import are_legs
 from ..body.parts import Part, arm_pairs, part_of, searched_parts, whole
 from ..body.pose import BONES, bone_dofs, rotvecs
 from ..objective import IS_MISFIT, Objective
@@ -47,22 +48,24 @@ POSED_FRAMES = 48
 def swept(
     attempt: Attempt, backwards: bool, restarts: int, rng: np.random.Generator, with_trunk: bool = False
 ) -> Attempt:
-    """Sweeps the parts side by side, each on the body as it was; or the pairs of arms in turn, `with_trunk`."""
+    """Sweeps each part by itself, or the arms `with_trunk`."""
     problem, poses = attempt.problem, attempt.poses.copy()
     setup = problem.setup
     objective, travel = Objective.of(problem), setup.travel(attempt.poses)
-
-    def sweep(job: tuple[Bool[np.ndarray, "bone"], np.random.Generator]) -> None:
-        bones, own_rng = job
-        dofs = bone_dofs(bones | (setup.body.limb == TRUNK))
-        part = whole(problem.model, dofs) if with_trunk else part_of(problem.model, bones)
-        before = replace(travel, poses=poses) if with_trunk else travel
-        poses[:, part.dofs] = Sweep(objective, before, bones, part, backwards).run(restarts, own_rng)
-
     parts = (arm_pairs if with_trunk else searched_parts)(setup.body) if setup.settings.sweeps else []
-    jobs = list(zip(parts, rng.spawn(len(parts)), strict=True))
-    for together in [[job] for job in jobs] if with_trunk else [jobs]:
-        side_by_side(sweep, together)
+    rngs = rng.spawn(len(parts))
+
+    def in_turn(numbers: list[int]) -> None:
+        own = replace(travel, poses=attempt.poses.copy())
+        for bones, own_rng in ((parts[number], rngs[number]) for number in numbers):
+            dofs = bone_dofs(bones | (setup.body.limb == TRUNK))
+            part = whole(problem.model, dofs) if with_trunk else part_of(problem.model, bones)
+            found = Sweep(objective, own, bones, part, backwards).run(restarts, own_rng)
+            poses[:, part.dofs] = own.poses[:, part.dofs] = found
+
+    # Two pairs of legs that were swept at once could each leave a foot's outline to the other.
+    waits = [with_trunk or are_legs(setup.body, bones) for bones in parts]
+    side_by_side(in_turn, [np.flatnonzero(waits).tolist(), *([i] for i, wait in enumerate(waits) if not wait)])
     return solve(Attempt(problem, poses), 2)
 
 

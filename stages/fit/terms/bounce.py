@@ -13,7 +13,7 @@ def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.nd
     """1 for each frame of a step in which a pair of limbs bounce off each other."""
     body = stretch.problem.setup.body
     costs = np.zeros(len(stretch.poses))
-    for pair in crossing_pairs(body):
+    for pair in crossing_pairs(body) if len(body.legs) == 2 else ():
         taken = steps(body, stretch.poses, pair)
         for meeting in np.flatnonzero(taken.bounces):
             costs[taken.widest[meeting] : taken.widest[meeting + 1]] += 1 if are_legs(body, pair) else ARM_SHARE

@@ -19,7 +19,7 @@ def confidence(attempt: Attempt, signs: Signs) -> Float[np.ndarray, "frame limb"
     setup = attempt.problem.setup
     present = setup.samples.places["area"].sum(1) > 0
     error = _by_landmarks(attempt, signs) if setup.is_person else _by_outline(attempt, signs, present)
-    return present[:, None] * 0.5 ** ((error / HALF_SURE) ** 2)
+    return present[:, None] * 0.5 ** ((np.hypot(error, signs.wavering / 2) / HALF_SURE) ** 2)
 
 
 def _by_landmarks(attempt: Attempt, signs: Signs) -> Float[np.ndarray, "frame limb"]:

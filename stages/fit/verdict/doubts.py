@@ -7,6 +7,7 @@ from jaxtyping import Float
 from scipy.ndimage import label
 
 from ....schemas.frames import Frames, areas
+from .signs import Signs
 
 SMALL = 40
 """The root of the subject's area, in pixels, under which its limbs are a few pixels wide."""
@@ -20,15 +21,22 @@ FAILED = 0.27
 ADRIFT = {"outline": 9.0, "colours": 0.06}
 """A body that costs more in both, for each unit of weight, fits badly and slides over the subject's skin. One that is
 merely unlike the subject keeps its colours."""
+MISMATCHED = 0.68
+"""For each unit of weight: the outline may be right, but parts do not lie on what they look like."""
+UNSETTLED = {False: 0.25, True: 0.45}
+"""For a creature, and for a person, whose earlier answer has not seen the outline."""
+HIDDEN = 0.03
+"""Of the skin."""
 
 
 def doubts(
     masks: Frames,
-    unexplained: Float[np.ndarray, "frame"],
+    signs: Signs,
     confidence: Float[np.ndarray, "frame limb"],
     costs: Mapping[str, float],
     is_person: bool,
     weakest: str,
+    first_frame: int,
 ) -> tuple[str, ...]:
     """`costs` are the terms' in a mean frame, for each unit of weight."""
     sizes = np.sqrt(areas(masks))
@@ -41,20 +49,29 @@ def doubts(
         causes.append(f"the subject is missing from {absent:.0%} of the frames; trim the video with --start and --end")
     if (size := np.median(sizes[present])) < SMALL:
         causes.append(f"the subject is too small, about {size:.0f} pixels across; film it closer")
+    if (behind := signs.hidden > HIDDEN).mean() > OFTEN / 2:
+        first, last = first_frame + np.flatnonzero(behind)[[0, -1]]
+        causes.append(
+            f"occlusion: something hides part of the subject in {behind.sum()} frames from {first} to {last}, where "
+            "that part is guessed; correct it with `rotorig edit`, or trim the video with --start and --end"
+        )
     # A person's clothes, and what they carry, are unexplained and do no harm.
-    if (unlike := 0 if is_person else unexplained[present].mean()) > UNLIKE:
+    if (unlike := 0 if is_person else signs.unexplained[present].mean()) > UNLIKE:
         causes.append(
             f"{unlike:.0%} of the outline is unexplained: the subject has other limbs than the rig, carries "
             "something, or curls up; mend the masks with --mend, or fit a more alike rig with --via"
         )
     is_adrift = not is_person and all(costs.get(name, 0) > most for name, most in ADRIFT.items())
-    if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not is_adrift:
+    is_mismatched, is_unsettled = costs.get("matches", 0) > MISMATCHED, signs.unsettled > UNSETTLED[is_person]
+    if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not (is_adrift or is_mismatched or is_unsettled):
         return tuple(causes)
     verdict = f"the fit has probably failed (confidence {confidence.mean():.2f}), most of all for {weakest}"
     if is_person:
         guess = "the person's joints are hard to make out; correct them with `rotorig edit`"
+    elif is_unsettled:
+        guess = "very different movements fit the footage about as well; add --views, or correct it with `rotorig edit`"
     else:
-        guess = "the subject may never stand as the rig does; fit a more alike rig with --via, or try `rotorig edit`"
+        guess = "the subject's posture is far from the rig's; fit a more alike rig with --via, or try `rotorig edit`"
     return (verdict, *causes) if causes else (f"{verdict}: {guess}",)
 
 

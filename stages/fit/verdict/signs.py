@@ -11,12 +11,17 @@ from ..objective import Objective, rows_of
 from ..observations.outlines import xy
 from ..observations.samples import FORWARDS
 from ..problem import Attempt
+from ..solution import Solution
 from ..terms.flow import NO_TARGETS, flow_targets
 
 WELL_SEEN = 0.15
 """A bone with this share of its skin in view is seen as well as a bone can be."""
 BEHIND = 0.25
 """A limb is not seen at all if this share of its skin is behind something."""
+COMPARED = 200
+"""Points of the skin."""
+STILL = 0.01
+"""Body sizes. A subject that moves less has no movement to be unsure of."""
 UNEXPLAINED = 0.06
 """The distance between the two outlines, in the shot's unit, from which one has a part that the other lacks."""
 
@@ -34,6 +39,12 @@ class Signs:
     seen: Float[np.ndarray, "frame bone"]
     unexplained: Float[np.ndarray, "frame"]
     """The share of the outline that is far from the other's."""
+    hidden: Float[np.ndarray, "frame"]
+    """The share of the skin that lies behind something."""
+    wavering: Float[np.ndarray, "frame limb"]
+    """How far its movement is from that in an earlier answer."""
+    unsettled: float
+    """The same for the whole clip, as a share of the movement's variance."""
 
 
 def read_signs(attempt: Attempt) -> Signs:
@@ -41,7 +52,9 @@ def read_signs(attempt: Attempt) -> Signs:
     body, model, shots, samples = problem.setup.body, problem.model, problem.shots, problem.setup.samples
     limb, limbs = body.limb[model.bones[:, 0]], len(body.limb_roots)
     skin = np.bincount(model.bones[: model.surface_count, 0], minlength=len(body.parents)) * model.spacing**2
-    signs = Signs(*(np.zeros((len(attempt.poses), *shape)) for shape in ([limbs], [limbs], [limbs], skin.shape, [])))
+    shapes = [limbs], [limbs], [limbs], skin.shape, [], []
+    misfit, slip, astray, seen, unexplained, hidden = (np.zeros((len(attempt.poses), *shape)) for shape in shapes)
+    signs = Signs(misfit, slip, astray, seen, unexplained, hidden, *_against_the_earlier(attempt))
 
     def mean_by_limb(points: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         totals = np.bincount(limb[points], weights, limbs) + 0.01 * weights.sum() + 1e-9
@@ -75,6 +88,7 @@ def read_signs(attempt: Attempt) -> Signs:
         signs.seen[number] = how_well(in_view * (lens["unit"] * pixel) ** 2)
         # A leg whose foot is behind something is a guess, however well its thigh shows.
         behind = problem.setup.occlusion.hides(number, posed.pixels[0, : model.surface_count])
+        signs.hidden[number] = behind.mean()
         behind = mean_by_limb(np.arange(len(behind)), behind, np.ones(len(behind)))
         signs.seen[number] *= (1 - behind[body.limb] * (body.limb != TRUNK) / BEHIND).clip(0)
         for view in 1 + np.flatnonzero(shots.at[number, 1:] >= 0):
@@ -82,6 +96,25 @@ def read_signs(attempt: Attempt) -> Signs:
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
     signs.slip[0] = signs.slip[1]
     return signs
+
+
+def _against_the_earlier(attempt: Attempt) -> tuple[Float[np.ndarray, "frame limb"], float]:
+    """Another posture, or other views, are a good reason to differ."""
+    problem, earlier, body = attempt.problem, attempt.earlier, attempt.problem.setup.body.thinned(COMPARED)
+    has_views = problem.shots.lenses["weight"][len(attempt.poses) :].any()
+    if earlier is None or has_views or earlier.problem.prior.on_feet != problem.prior.on_feet:
+        return np.zeros((len(attempt.poses), len(body.limb_roots))), 0.0
+    now, then = (_movement(one.solution()) for one in (attempt, earlier))
+    squares, in_limb = ((now - then) ** 2).sum(-1), body.point_limb[:, None] == np.arange(len(body.limb_roots))
+    by_limb = np.sqrt(squares @ in_limb / np.maximum(in_limb.sum(0), 1))
+    return by_limb, float(squares.mean() / ((now**2).sum(-1).mean() + STILL**2))
+
+
+def _movement(solution: Solution) -> Float[np.ndarray, "frame point 3"]:
+    """In the camera's axes, without the travel and the mean pose."""
+    points = solution.body.thinned(COMPARED).points(solution.poses) @ solution.T_camera_world[:, :3, :3].mT
+    points -= points.mean(1, keepdims=True)
+    return points - points.mean(0)
 
 
 def _shown(model: Model, points: Float[np.ndarray, "point 3"]) -> Float[np.ndarray, "bone"]:

@@ -53,12 +53,8 @@ def from_the_first_meeting(attempt, pair):
     return np.outer(np.arange(len(attempt.poses)) >= meeting, pair)
 
 
-def test_legs_that_were_fitted_bouncing_are_crossed(scene, searched, biped, hind_legs):
-    problem = Problem.of(biped).built(searched.problem.amounts).seen_as_in(searched.poses)
-    wrong = swapped(
-        Attempt(replace(problem, prior=searched.problem.prior), searched.poses),
-        from_the_first_meeting(searched, hind_legs),
-    )
+def test_legs_that_were_fitted_bouncing_are_crossed(scene, searched, hind_legs):
+    wrong = swapped(searched, from_the_first_meeting(searched, hind_legs))
     assert scene.captured(wrong.solution().poses) < 0.5
     assert scene.captured(crossed(wrong).solution().poses) > 0.75
 

@@ -1,11 +1,22 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from rotorig.stages.fit.verdict.doubts import doubts, weakest_stretch
+from rotorig.stages.fit.proposals.mirroring import swapped
+from rotorig.stages.fit.verdict.doubts import UNSETTLED, doubts, weakest_stretch
+from rotorig.stages.fit.verdict.signs import read_signs
 
 FRAMES = 24
 MASKS = np.zeros((FRAMES, 480, 640), bool)
 MASKS[:, 200:280, 280:360] = True
+
+
+def signs(unexplained=0, hidden=0, unsettled=0):
+    return SimpleNamespace(
+        unexplained=np.full(FRAMES, unexplained), hidden=np.full(FRAMES, hidden), unsettled=unsettled
+    )
 
 
 @pytest.mark.parametrize(
@@ -21,7 +32,7 @@ MASKS[:, 200:280, 280:360] = True
     ],
 )
 def test_doubts_name_their_causes(masks, unexplained, confidence, expected):
-    lines = doubts(masks, np.full(FRAMES, unexplained), np.full((FRAMES, 3), confidence), {}, False, "a leg")
+    lines = doubts(masks, signs(unexplained), np.full((FRAMES, 3), confidence), {}, False, "a leg", 0)
     assert len(lines) == len(expected)
     assert all(cause in line for cause, line in zip(expected, lines, strict=True))
 
@@ -31,6 +42,22 @@ def test_a_poor_outline_is_a_failure_only_if_the_colours_slide_too(colours, fail
     confidence = np.full((FRAMES, 2), 0.7)
     confidence[5:9, 1] = 0.2
     weakest = weakest_stretch(confidence, ("trunk", "leg.L"), 100)
-    lines = doubts(MASKS, np.zeros(FRAMES), confidence, {"outline": 12, "colours": colours}, False, weakest)
+    lines = doubts(MASKS, signs(), confidence, {"outline": 12, "colours": colours}, False, weakest, 100)
     assert len(lines) == failed
     assert all("probably failed" in line and "'leg.L' in frames 105 to 108" in line for line in lines)
+
+
+def test_occlusion_is_named_with_its_frames_and_is_no_failure():
+    hidden = 0.1 * (np.arange(FRAMES) // 6 == 1)
+    (line,) = doubts(MASKS, signs(hidden=hidden), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 100)
+    assert line.startswith("occlusion") and "from 106 to 111" in line
+
+
+def test_a_search_that_changed_its_mind_about_the_legs_has_probably_failed(searched):
+    body = searched.problem.setup.body
+    other = swapped(searched, np.tile(np.isin(body.limb, body.legs), (len(searched.poses), 1)))
+    steady, wavering = read_signs(searched), read_signs(replace(searched, earlier=other))
+    assert steady.unsettled < UNSETTLED[False] < wavering.unsettled
+    assert wavering.wavering.mean(0).argmax() in body.legs
+    (line,) = doubts(MASKS, signs(unsettled=wavering.unsettled), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 0)
+    assert "probably failed" in line and "--views" in line

@@ -46,7 +46,9 @@ def pulling_up(body):
     for side in ("left", "right"):
         poses.rotvecs[:, body.bone(f"{side}_upper_arm"), 0] = bend / 2 - 2.8
         poses.rotvecs[:, body.bone(f"{side}_forearm"), 0] = -bend
-    return Poses(poses.rotvecs, poses.root + [0, 1.3, 0] - joints(body, poses, "left_hand", "right_hand").mean(1))
+    return Poses(
+        poses.rotvecs, poses.root + np.array([0, 1.3, 0]) - joints(body, poses, "left_hand", "right_hand").mean(1)
+    )
 
 
 def as_fit(poses):
