@@ -24,7 +24,7 @@ MARGINS = (20, 12, 8, 10)
 MIRROR_MARGIN = 25
 FAIR_MISFIT, POOR_MISFIT = 60, 90
 """Of a mean frame, in the terms that lie within a frame."""
-SETTLED = 1.0
+SETTLED = 0.5
 """An attempt whose round gained less plays no more."""
 SAME_CAMERA = np.cos(np.radians(8))
 
@@ -48,7 +48,6 @@ def knockout(start: Attempt) -> Attempt:
         entrants = leaders(entrants, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
         if number == min(settings.rounds - 1, 2) and settings.mirror_image:
             mirrored = Entrant.of(polish(mirrored_in_depth(entrants[0].attempt), 2))
-            print("mirror", round(mirrored.cost - entrants[0].cost, 1))  # DEBUG
             entrants = leaders([*entrants, mirrored], 3, MIRROR_MARGIN)
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]
