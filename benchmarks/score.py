@@ -20,6 +20,7 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+from altered import RUNNERS
 from measuring import BENCH, judge
 
 from rotorig.flows.graph import animation_graph
@@ -59,7 +60,7 @@ def score_case(args: argparse.Namespace, name: str, spec: dict) -> Figures:
     if not record.exists():
         record.parent.mkdir(parents=True, exist_ok=True)
         judge.call = partial(run_stages, args)
-        run = next(runner for key, runner in judge.RUNNERS.items() if key in spec)
+        run = next(runner for key, runner in RUNNERS.items() if key in spec)
         draft = record.with_suffix(".partial")
         draft.write_text(json.dumps(run(name, spec, record.with_name("result.glb"), args, [])))
         draft.replace(record)

@@ -52,6 +52,7 @@ def knockout(start: Attempt) -> Attempt:
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]
         entrants += side_by_side(partial(_play_round, number), playing)
+        if number == 2 and settings.mirror_image: print("mirror", any(e is mirrored and min(entrants, key=lambda e: e.cost) is entrants[len(entrants) - len(playing) + i] for i, e in enumerate(playing))) # DEBUG
     return leaders(entrants, 1, 0)[0].attempt
 
 

@@ -26,7 +26,7 @@ from .starts import other_postures
 from .sweep import Sweep, swept
 
 BEST_KEYS = 2
-UNEVEN = 35
+UNEVEN = 22
 """How much worse than the best the key frames must often fit the standing rig, for the posture to have changed."""
 CLEAREST = 0.3
 """The share of the frames on which the build is decided."""
@@ -36,6 +36,8 @@ TURNED_ROUND = 15.0
 """What a start pays for facing the other way than that answer."""
 TIPPED, SUNK = 0.5, 0.7
 """A body is off its feet if it leans by so many radians, or its middle is at this share of its height."""
+REARED = 0.12
+"""A body without legs has left its usual posture if it stands so many body sizes taller."""
 OFTEN = 0.25
 """An answer that is off its feet for this share of the frames is set free too, if it is the better one."""
 BY_RENDERS = np.isin(NAMES, ("features", "matches"))
@@ -108,8 +110,9 @@ def _begin(free: Problem, start: Start) -> Attempt:
 def _off_its_feet(attempt: Attempt) -> Bool[np.ndarray, "frame"]:
     poses = attempt.poses
     tilts = np.linalg.norm(rotvecs(poses)[:, 0, ::2], axis=1)
-    if not len(attempt.problem.setup.body.legs):
-        return np.ones(len(poses), bool)
+    if not len((body := attempt.problem.setup.body.thinned(100)).legs):
+        heights = np.ptp(body.points(attempt.solution().poses)[..., 1], axis=1)
+        return (tilts > TIPPED) | (heights > np.ptp(body.surface.points[:, 1]) + REARED)
     return (tilts > TIPPED) | (poses[:, Y] < SUNK * attempt.problem.model.joints[0, 1])
 
 
