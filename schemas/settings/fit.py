@@ -2,12 +2,15 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from .retired import former_keys
 from .section import Section
 
 
 class SearchSettings(Section):
+    model_config = ConfigDict(json_schema_extra=former_keys("fit.search"))
+
     enabled: bool = True
     """Without it the descent starts from the neutral pose, seen as in the most alike render."""
     fov: float | None = Field(default=None, ge=2, le=120)
@@ -16,10 +19,8 @@ class SearchSettings(Section):
     """How many of the surface's points the search uses."""
     cameras: int = Field(default=4, ge=1, le=24)
     """First guesses of the camera that are tried."""
-    mirror_image: bool = True
-    """Whether the best guess is also tried mirrored in depth: coming for going, and left for right."""
     rounds: int = Field(default=4, ge=1, le=50)
-    """Of sweeping and refitting."""
+    """Of sweeping and refitting, at most."""
     sweeps: bool = True
     """Whether each pair of limbs is swept through time for which is which."""
     crossings: bool = True
@@ -72,8 +73,6 @@ class SearchSettings(Section):
     """The weight of a travelling body pointing the way it goes."""
     gait: float = Field(default=6000, ge=0)
     """The weight of neither leg of a pair staying ahead over a stride."""
-    bounce: float = Field(default=24, ge=0)
-    """The weight of a travelling biped's limbs crossing when they meet."""
     balance: float = Field(default=3, ge=0)
     """The weight of a person who stands being over the feet."""
     build: float = Field(default=0.1, gt=0)

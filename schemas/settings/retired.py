@@ -6,6 +6,8 @@ RETIRED: dict[str, str | None] = {
     "refine.loop": "finish.loop",
     "refine.root_motion": "finish.root_motion",
     "export.mirror": "finish.mirror",
+    "fit.search.bounce": None,
+    "fit.search.mirror_image": None,
 }
 """Each old dotted key, with today's name for it, or None if it was removed.
 

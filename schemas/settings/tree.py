@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container, Iterator, Mapping
+from copy import deepcopy
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -46,11 +47,15 @@ class Settings(Section):
         """For a tree that does not come through `override`, such as a prefect.yaml's."""
         if not isinstance(given, dict):
             return given
-        tree = {name: dict(part) if isinstance(part, dict) else part for name, part in given.items()}
+        tree = deepcopy(given)
         for old, new in RETIRED.items():
-            (section, _, name), (today, _, key) = old.partition("."), (new or "").partition(".")
-            if new and isinstance(part := tree.get(section), dict) and name in part:
-                tree[today] = {key: part.pop(name)} | dict(tree.get(today, {}))
+            (*sections, name), (today, _, key), part = old.split("."), (new or "").partition("."), tree
+            for section in sections:
+                part = part.get(section) if isinstance(part, dict) else None
+            if isinstance(part, dict) and name in part:
+                value = part.pop(name)
+                if new:
+                    tree[today] = {key: value} | dict(tree.get(today, {}))
         return tree
 
     @property

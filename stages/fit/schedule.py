@@ -31,19 +31,19 @@ class Phase(NamedTuple):
     """Whether the verdict compares the result with what this phase found."""
 
 
-# Until the limbs are told apart, one on the wrong side must be able to pass its twin, and a bounce says nothing of the
-# camera. Colours pull last, as they would hold a wrong fit in place; light and shadow pull too, hence only a share.
+# Until the limbs are told apart, one on the wrong side must be able to pass its twin. Colours pull last, as they would
+# hold a wrong fit in place; light and shadow pull too, hence only a share.
 SEARCH = (
-    Phase("Placing the camera", knockout, {"collision": 0.1, "bounce": 0}, is_an_answer=True),
+    Phase("Placing the camera", knockout, {"collision": 0.1}, is_an_answer=True),
     Phase("Deciding crossings", crossed, {"collision": 0.1}),
     Phase("Following the trunk", loosened),
     Phase("Trying any posture", in_any_posture),
-    Phase("Fitting the other views", with_views, {"bounce": 0}),
+    Phase("Fitting the other views", with_views),
     Phase("Polishing", partial(polish, rounds=3), pulls={"colours": 0.4}),
 )
 # Landmarks lead, and the rest corrects them.
 ON_A_PERSON = {"outside": 0.1, "collision": 0.1, "course": 0.5, "posture": 2, "limits": 10, "smoothness": 2.5}
-ON_A_PERSON |= dict.fromkeys(("strangeness", "matches", "features", "facing", "gait", "bounce", "upright"), 0)
+ON_A_PERSON |= dict.fromkeys(("strangeness", "matches", "features", "facing", "gait", "upright"), 0)
 BY_LANDMARKS = {"outline": 0, "outside": 0, "flow": 0, "collision": 0}
 PERSON = (
     Phase("Following the landmarks", from_landmarks),

@@ -1,14 +1,12 @@
 """Runs kernels side by side; they release Python's lock."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
-import numba
-
 from ...schemas.progress import track
+from ...schemas.threads import thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,11 +15,8 @@ _worker = threading.local()
 
 
 def threads() -> int:
-    """One for each core, or as many as OMP_NUM_THREADS says. Work that is already side by side has its share."""
-    if hasattr(_worker, "threads"):
-        return _worker.threads
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(wanted), 1) if wanted.isdigit() else numba.config.NUMBA_DEFAULT_NUM_THREADS  # pyright: ignore
+    """Work that is already side by side has only its share of them."""
+    return getattr(_worker, "threads", None) or thread_count()
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:

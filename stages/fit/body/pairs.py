@@ -21,8 +21,6 @@ class Steps(NamedTuple):
     """The frames in which the two limbs are furthest apart."""
     meetings: list[int]
     """Those in between in which they meet."""
-    bounces: Bool[np.ndarray, "meeting"]
-    """Whether the same limb is ahead after a meeting as before it."""
 
 
 def crossing_pairs(body: Body) -> list[Bool[np.ndarray, "bone"]]:
@@ -36,12 +34,10 @@ def are_legs(body: Body, pair: Bool[np.ndarray, "bone"]) -> bool:
 
 
 def steps(body: Body, poses: Float[np.ndarray, "frame dof"], pair: Bool[np.ndarray, "bone"]) -> Steps:
-    gaps = _gaps(body, poses, pair)
-    apart = np.linalg.norm(gaps[:, 1:], axis=1)
+    apart = np.linalg.norm(_gaps(body, poses, pair)[:, 1:], axis=1)
     widest = (find_peaks(np.pad(apart, 1), prominence=SHORTEST_STEP)[0] - 1).tolist()
     meetings = [first + int(apart[first:last].argmin()) for first, last in pairwise(widest)]
-    ahead = gaps[widest, 2]
-    return Steps(widest, meetings, ahead[1:] * ahead[:-1] > 0)
+    return Steps(widest, meetings)
 
 
 def _gaps(body: Body, poses: np.ndarray, pair: np.ndarray) -> Float[np.ndarray, "frame xyz"]:

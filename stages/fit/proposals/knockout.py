@@ -15,13 +15,11 @@ from ..solver.build import polish
 from ..solver.trajectory import solve
 from ..threads import side_by_side
 from .headings import first_guesses
-from .mirroring import mirrored_in_depth
 from .starts import facing_the_travel
 from .sweep import swept
 
 MARGINS = (20, 12, 8, 10)
 """How far behind the best an attempt may be, and go on, before each round."""
-MIRROR_MARGIN = 25
 FAIR_MISFIT, POOR_MISFIT = 60, 90
 """Of a mean frame, in the terms that lie within a frame."""
 SETTLED = 0.5
@@ -46,13 +44,9 @@ def knockout(start: Attempt) -> Attempt:
     entrants = _first_entrants(start.problem)
     for number in track(range(settings.rounds), "Telling the limbs apart"):
         entrants = leaders(entrants, 2 if number else 3, MARGINS[min(number, len(MARGINS) - 1)])
-        if number == min(settings.rounds - 1, 2) and settings.mirror_image:
-            mirrored = Entrant.of(polish(mirrored_in_depth(entrants[0].attempt), 2))
-            entrants = leaders([*entrants, mirrored], 3, MIRROR_MARGIN)
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]
         entrants += side_by_side(partial(_play_round, number), playing)
-        if number == 2 and settings.mirror_image: print("mirror", any(e is mirrored and min(entrants, key=lambda e: e.cost) is entrants[len(entrants) - len(playing) + i] for i, e in enumerate(playing))) # DEBUG
     return leaders(entrants, 1, 0)[0].attempt
 
 

@@ -36,14 +36,14 @@ TURNED_ROUND = 15.0
 """What a start pays for facing the other way than that answer."""
 TIPPED, SUNK = 0.5, 0.7
 """A body is off its feet if it leans by so many radians, or its middle is at this share of its height."""
-REARED = 0.12
+REARED = 0.2
 """A body without legs has left its usual posture if it stands so many body sizes taller."""
 OFTEN = 0.25
 """An answer that is off its feet for this share of the frames is set free too, if it is the better one."""
 BY_RENDERS = np.isin(NAMES, ("features", "matches"))
 """The rig was rendered standing, so these terms favour a standing answer in any frame."""
 ROUNDS = 2
-NOT_WALKING = dict.fromkeys(("course", "gait", "bounce"), 0)
+NOT_WALKING = {"course": 0, "gait": 0}
 
 
 class Start(NamedTuple):

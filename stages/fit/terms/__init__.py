@@ -1,7 +1,6 @@
 """The objective is the sum of these terms. The solver, the sweeps, the ranking and the verdict all read this list."""
 
 from .balance import BALANCE
-from .bounce import BOUNCE
 from .build import BUILD
 from .collision import COLLISION
 from .colours import COLOURS
@@ -24,6 +23,6 @@ from .smoothness import SMOOTHNESS
 from .upright import UPRIGHT
 
 DATA_TERMS = (OUTSIDE, OUTLINE, MATCHES, LANDMARKS, DIRECTIONS, CONTACT, FEATURES, FLOW, COLOURS)
-PRIORS = (POSTURE, UPRIGHT, LIMITS, FLOOR, COLLISION, SMOOTHNESS, BUILD, HORIZON, COURSE, FACING, GAIT, BOUNCE, BALANCE)
+PRIORS = (POSTURE, UPRIGHT, LIMITS, FLOOR, COLLISION, SMOOTHNESS, BUILD, HORIZON, COURSE, FACING, GAIT, BALANCE)
 TERMS = DATA_TERMS + PRIORS
 NAMES = tuple(term.name for term in TERMS)

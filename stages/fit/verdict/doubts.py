@@ -18,13 +18,13 @@ UNLIKE, WHOLLY_UNLIKE = 0.1, 0.25
 """Shares of the outline."""
 FAILED = 0.27
 """Of the mean confidence."""
-ADRIFT = {"outline": 9.0, "colours": 0.06}
+ADRIFT = {"outline": 8.0, "colours": 0.06}
 """A body that costs more in both, for each unit of weight, fits badly and slides over the subject's skin. One that is
 merely unlike the subject keeps its colours."""
-MISMATCHED = 0.68
+MISMATCHED = 0.8
 """For each unit of weight: the outline may be right, but parts do not lie on what they look like."""
-UNSETTLED = {False: 0.25, True: 0.45}
-"""For a creature, and for a person, whose earlier answer has not seen the outline."""
+UNSETTLED = 0.45
+"""Of the movement's variance."""
 HIDDEN = 0.03
 """Of the skin."""
 
@@ -62,7 +62,7 @@ def doubts(
             "something, or curls up; mend the masks with --mend, or fit a more alike rig with --via"
         )
     is_adrift = not is_person and all(costs.get(name, 0) > most for name, most in ADRIFT.items())
-    is_mismatched, is_unsettled = costs.get("matches", 0) > MISMATCHED, signs.unsettled > UNSETTLED[is_person]
+    is_mismatched, is_unsettled = costs.get("matches", 0) > MISMATCHED, signs.unsettled > UNSETTLED
     if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not (is_adrift or is_mismatched or is_unsettled):
         return tuple(causes)
     verdict = f"the fit has probably failed (confidence {confidence.mean():.2f}), most of all for {weakest}"

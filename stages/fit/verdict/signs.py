@@ -1,6 +1,6 @@
 """What the terms' residuals say of each limb in each frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
@@ -10,7 +10,7 @@ from ..body.model import Model
 from ..objective import Objective, rows_of
 from ..observations.outlines import xy
 from ..observations.samples import FORWARDS
-from ..problem import Attempt
+from ..problem import Attempt, Problem
 from ..solution import Solution
 from ..terms.flow import NO_TARGETS, flow_targets
 
@@ -48,7 +48,7 @@ class Signs:
 
 
 def read_signs(attempt: Attempt) -> Signs:
-    problem = attempt.problem
+    problem = _without_foreign_parts(attempt.problem)
     body, model, shots, samples = problem.setup.body, problem.model, problem.shots, problem.setup.samples
     limb, limbs = body.limb[model.bones[:, 0]], len(body.limb_roots)
     skin = np.bincount(model.bones[: model.surface_count, 0], minlength=len(body.parents)) * model.spacing**2
@@ -96,6 +96,13 @@ def read_signs(attempt: Attempt) -> Signs:
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
     signs.slip[0] = signs.slip[1]
     return signs
+
+
+def _without_foreign_parts(problem: Problem) -> Problem:
+    """It is no fault to miss a saddle or a skirt, whose outline already counts for little."""
+    pieces = problem.shots.pieces.copy()
+    pieces["length"] *= pieces["length"] > 0.6 * pieces["length"].max(1, keepdims=True)
+    return replace(problem, shots=problem.shots._replace(pieces=pieces))
 
 
 def _against_the_earlier(attempt: Attempt) -> tuple[Float[np.ndarray, "frame limb"], float]:

@@ -45,7 +45,6 @@ def agreements(attempt: Attempt) -> Float[np.ndarray, "view"]:
         size = np.sqrt((body**2).sum() * (filmed**2).sum() + 1e-9)
         as_given = (body * filmed).sum() / size
         at_best = max(_at_every_lag(body, filmed[::way]).max() / size for way in (1, -1))
-        print("agree", round(as_given, 2), round(at_best, 2))  # DEBUG
         found.append(as_given if as_given > BEST_TIMING * at_best else 0.0)
     return np.array(found)
 

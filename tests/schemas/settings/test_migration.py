@@ -32,3 +32,9 @@ def test_every_released_key_and_preset_is_still_known():
 )
 def test_choices_are_told_from_the_defaults_of_their_day(start, preset, chosen):
     assert choices_in(start | PRESETS_0_1[preset] | chosen) == (preset, chosen)
+
+
+def test_a_removed_key_is_left_out_of_a_deployments_tree():
+    given = {"fit": {"search": {"bounce": 3, "rounds": 2}}}
+    assert Settings.model_validate(given).fit.search.rounds == 2
+    assert "bounce" in given["fit"]["search"]

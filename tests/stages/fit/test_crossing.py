@@ -14,7 +14,7 @@ from rotorig.stages.fit.body.parts import arm_pairs, part_of
 from rotorig.stages.fit.body.pose import BONES, rotvecs
 from rotorig.stages.fit.objective import Objective, term_costs
 from rotorig.stages.fit.observations.colours import filmed_colours
-from rotorig.stages.fit.problem import Attempt, Problem
+from rotorig.stages.fit.problem import Problem
 from rotorig.stages.fit.proposals.crossing import RIVALS, cheapest_rivals, crossed
 from rotorig.stages.fit.proposals.knockout import begin
 from rotorig.stages.fit.proposals.mirroring import swapped
@@ -40,12 +40,10 @@ def test_the_cheapest_consistent_rivals_are_found(rng, meetings):
 def test_steps_are_the_same_whether_legs_cross_or_bounce(scene, hind_legs):
     body, swing = scene.character.body, 0.5 * np.sin(np.linspace(0, 4 * np.pi, 49))
     poses = np.zeros((49, BONES + 3 * len(body.names)))
-    assert steps(body, poses, hind_legs)[:2] == ([], [])
-    for angles, bounces in ((swing, False), (np.abs(swing), True)):
+    assert steps(body, poses, hind_legs) == ([], [])
+    for angles in (swing, np.abs(swing)):
         rotvecs(poses)[:, body.limb_roots[np.unique(body.limb[hind_legs])], 0] = np.outer(angles, [1, -1])
-        taken = steps(body, poses, hind_legs)
-        assert taken[:2] == ([6, 18, 30, 42], [12, 24, 36])
-        assert taken.bounces.tolist() == [bounces] * 3
+        assert steps(body, poses, hind_legs) == ([6, 18, 30, 42], [12, 24, 36])
 
 
 def from_the_first_meeting(attempt, pair):
@@ -57,13 +55,6 @@ def test_legs_that_were_fitted_bouncing_are_crossed(scene, searched, hind_legs):
     wrong = swapped(searched, from_the_first_meeting(searched, hind_legs))
     assert scene.captured(wrong.solution().poses) < 0.5
     assert scene.captured(crossed(wrong).solution().poses) > 0.75
-
-
-def test_a_walking_bipeds_legs_cross_although_the_footage_cannot_tell_them_apart(searched, biped, hind_legs):
-    problem = Problem.of(biped).built(searched.problem.amounts).seen_as_in(searched.poses)
-    blind = replace(problem, prior=searched.problem.prior).scaled(flow=0, features=0, colours=0, strangeness=0)
-    bouncing = swapped(Attempt(blind, searched.poses), from_the_first_meeting(searched, hind_legs))
-    assert [steps(biped.body, one.poses, hind_legs).bounces.sum() for one in (bouncing, crossed(bouncing))] == [1, 0]
 
 
 def test_supple_rounds_mend_arms_under_a_twisted_chest_and_pass_over_a_body_without_arms(scene, searched, biped):

@@ -57,7 +57,7 @@ def test_a_search_that_changed_its_mind_about_the_legs_has_probably_failed(searc
     body = searched.problem.setup.body
     other = swapped(searched, np.tile(np.isin(body.limb, body.legs), (len(searched.poses), 1)))
     steady, wavering = read_signs(searched), read_signs(replace(searched, earlier=other))
-    assert steady.unsettled < UNSETTLED[False] < wavering.unsettled
+    assert steady.unsettled < UNSETTLED < wavering.unsettled
     assert wavering.wavering.mean(0).argmax() in body.legs
     (line,) = doubts(MASKS, signs(unsettled=wavering.unsettled), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 0)
     assert "probably failed" in line and "--views" in line

@@ -26,7 +26,7 @@ def test_windows_take_the_step_of_the_whole_clip_and_share_one_camera(searched, 
 
 
 def test_a_frames_costs_do_not_depend_on_its_window(searched):
-    local = [term.name not in ("colours", "bounce") for term in TERMS]  # These two look at their whole stretch.
+    local = [term.name != "colours" for term in TERMS]  # They are learnt from the whole stretch.
     in_windows = term_costs(searched, [slice(0, 9), slice(9, 20), slice(20, 28)])
     assert in_windows[:, local] == pytest.approx(term_costs(searched)[:, local])
 

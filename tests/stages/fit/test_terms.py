@@ -25,7 +25,7 @@ from .acting import film, point_the_arm, standing
 SECONDS = np.array([0, 1, 2, 3.5, 4.5, 5]) / 24
 DIRECTIONS = 24
 """Random ones, along which the slopes are compared."""
-NO_RESIDUALS = {"features", "facing", "bounce", "gait", "build"}
+NO_RESIDUALS = {"features", "facing", "gait", "build"}
 LINEAR = {"posture", "limits", "smoothness", "horizon"}
 IN_EVERY_VIEW = {"outside", "outline", "landmarks", "directions"}
 ROUGH = {"flow": 0.7, "colours": 0.8, "course": 0.9}
