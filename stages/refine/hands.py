@@ -18,7 +18,7 @@ MEETING, APART = 0.2, 0.45
 """Between these distances, in leg lengths, hands go over from keeping their distance to keeping their arms' angles."""
 ARM_FREEDOM = 15.0
 """Radians of turn that are worth a body size of miss."""
-STILL, SHORTEST_HOLD_SECONDS = 0.15, 0.25
+STILL, SHORTEST_HOLD_SECONDS = 0.15, 0.4
 """A hand that holds on moves less than so many body sizes a second in the picture, for at least that long."""
 SWING = 2.0
 """Meanwhile the body moves so many times as fast, which tells it from a hand that merely rests."""

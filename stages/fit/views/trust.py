@@ -13,7 +13,7 @@ from .cameras import reweighted
 
 GRID_CELLS, GRID_REACH = 40, 1.6
 """Silhouettes are compared on this many cells, which reach this far from their middle, in the shot's unit."""
-BEST_TIMING = 0.6
+BEST_TIMING = 0.75
 """A view must reach this share of the agreement that any other timing of it would."""
 LEAST_TRUST = 0.12
 """A view's usual weight stays above this. Or else a view that the fit has not reached yet would never pull it."""
