@@ -89,10 +89,11 @@ def _where_it_never_stands(standing: Attempt, free: Problem) -> list[Start]:
     setup = free.setup
     keys = standing_key_fits(setup)
     is_travelling = setup.travel(standing.poses).travelling.mean() > 0.5
-    if is_travelling or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
+    postures = [] if is_travelling else other_postures(free)
+    if not postures or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
         return []
     frames = keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
-    usual, *others = (fit_key_frames(free, frames, posture) for posture in (free.mean_pose, *other_postures(free)))
+    usual, *others = (fit_key_frames(free, frames, posture) for posture in (free.mean_pose, *postures))
     starts = []
     for fits in sorted(others, key=lambda fits: fits.costs.mean(0).min())[:2]:
         side = fits.costs.mean(0).argmin()

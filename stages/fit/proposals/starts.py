@@ -12,8 +12,6 @@ OTHER_POSTURE = 0.4
 """A clip's mean posture is very different where it moves the skin by this share of its distance from the root."""
 RAISED_SHARES = (0.3, 0.42, 0.55)
 """Of a limbless body that rears."""
-SITTING = 0.8
-"""Radians by which a sitting animal's trunk is raised."""
 
 
 def facing_the_travel(
@@ -35,22 +33,15 @@ def facing_the_travel(
 
 
 def other_postures(problem: Problem) -> list[Float[np.ndarray, "dof"]]:
-    """Those of the rig's clips, and those that any body of its kind takes."""
+    """Those of the rig's clips; and a body without limbs may rear."""
     body = problem.setup.body
-    tipped = np.tile(problem.mean_pose, (3, 1))
-    if len(body.limb_roots) == 1:
-        for posture, share in zip(tipped, RAISED_SHARES, strict=True):
-            rotvecs(posture)[:, 0] += _reared(body, share)
-    elif body.is_upright:
-        rotvecs(tipped)[:, 0, 0] = np.pi / 2, -np.pi / 2, 0
-        rotvecs(tipped)[2, body.limb_roots[body.legs], 0] -= np.pi / 2
-    else:
-        rotvecs(tipped)[:, 0] = [0, 0, np.pi / 2], [0, 0, -np.pi / 2], [-SITTING, 0, 0]
-        rotvecs(tipped)[2, [bone for bone in body.limb_roots[body.legs] if body.joints[bone, 2] > 0], 0] += SITTING
-    return [*tipped, *_from_clips(problem)[:2]]
+    rearing = [problem.mean_pose.copy() for _ in RAISED_SHARES if len(body.limb_roots) == 1]
+    for posture, share in zip(rearing, RAISED_SHARES, strict=False):
+        rotvecs(posture)[:, 0] += reared(body, share)
+    return rearing + _from_clips(problem)[:2]
 
 
-def _reared(body: Body, share: float) -> Float[np.ndarray, "bone"]:
+def reared(body: Body, share: float) -> Float[np.ndarray, "bone"]:
     """Each bone's turn about x, such that this share of the body stands upright, with the head level."""
     ahead = (body.joints[:, 2] + body.tips[:, 2]) / 2
     behind_the_nose = (body.tips[:, 2].max() - ahead) / np.ptp(body.tips[:, 2])

@@ -10,7 +10,7 @@ from rotorig.stages.correspond import correspond
 from rotorig.stages.fit import finish, fit
 from rotorig.stages.fit.body.parts import searched_parts
 from rotorig.stages.fit.body.pose import HEADING, PITCH, rotvecs
-from rotorig.stages.fit.proposals.knockout import leaders
+from rotorig.stages.fit.proposals.knockout import Entrant, leaders
 from rotorig.stages.fit.proposals.mirroring import mirrored_in_depth
 from rotorig.stages.fit.proposals.sweep import swept
 from rotorig.stages.fit.solver.build import polish
@@ -68,7 +68,7 @@ def test_a_sweep_mends_exchanged_legs(scene, searched, frames):
 
 def test_the_mirror_image_in_depth_loses(searched):
     rival = polish(mirrored_in_depth(searched), 2)
-    assert leaders([rival, searched], 1, 0)[0] is searched
+    assert leaders([Entrant.of(rival), Entrant.of(searched)], 1, 0)[0].attempt is searched
 
 
 def test_each_pair_of_legs_is_searched_as_one(scene):

@@ -2,6 +2,7 @@ import numpy as np
 
 from rotorig.flows.demo import ACTOR, creature_rig
 from rotorig.flows.demo.film import film
+from rotorig.formats.gltf import read_rig
 from rotorig.kinematics.rotations import exp
 from rotorig.schemas.body import Poses
 from rotorig.schemas.footage import Footage, Masks
@@ -10,6 +11,7 @@ from rotorig.stages.camera import camera
 from rotorig.stages.correspond import correspond
 from rotorig.stages.fit import fit
 from rotorig.stages.fit.proposals.postures import in_any_posture
+from rotorig.stages.fit.proposals.starts import reared
 from rotorig.stages.ingest.anatomy import analyse
 
 from .acting import standing
@@ -22,27 +24,27 @@ def test_a_walk_stays_on_its_feet(searched):
     assert in_any_posture(searched) is searched
 
 
-def rolled(scene, angles):
-    actor, seconds = analyse(creature_rig(ACTOR), QUICK.ingest), SECONDS[: len(angles)]
-    poses = standing(actor.body, len(seconds))
-    poses.rotvecs[:, 0, 2] = angles
-    poses.root[:, 1] -= actor.body.points(poses)[..., 1].min(1)
-    pictures, masks = map(np.array, zip(*film(actor.rig, actor.clip(poses, seconds)), strict=True))
-    footage, masks, character = Footage(pictures, seconds), Masks(masks), scene.character
-    found = correspond(footage, masks, character, None, QUICK.correspond)
-    return fit(footage, masks, character, camera(footage, masks, None, None), None, found, None, QUICK.fit)
-
-
 def test_a_creature_that_falls_over_comes_to_lie_on_its_side(scene):
-    fitted = rolled(scene, np.interp(SECONDS, [0.15, 0.6], [0, -1.4]))
+    actor = analyse(creature_rig(ACTOR), QUICK.ingest)
+    poses = standing(actor.body, len(SECONDS))
+    poses.rotvecs[:, 0, 2] = np.interp(SECONDS, [0.15, 0.6], [0, -1.4])
+    poses.root[:, 1] -= actor.body.points(poses)[..., 1].min(1)
+    pictures, masks = map(np.array, zip(*film(actor.rig, actor.clip(poses, SECONDS)), strict=True))
+    footage, masks, character = Footage(pictures, SECONDS), Masks(masks), scene.character
+    found = correspond(footage, masks, character, None, QUICK.correspond)
+    fitted = fit(footage, masks, character, camera(footage, masks, None, None), None, found, None, QUICK.fit)
     uprightness = exp(fitted.poses.rotvecs[:, 0])[:, 1, 1]
     assert not fitted.on_feet
     assert uprightness[0] > 0.95 and uprightness[-1] < 0.6
-    heights = scene.character.body.points(Poses(fitted.poses.rotvecs, fitted.poses.root))[..., 1].mean(1)
+    heights = character.body.points(Poses(fitted.poses.rotvecs, fitted.poses.root))[..., 1].mean(1)
     assert heights[-1] < 0.7 * heights[0]
 
 
-def test_a_creature_that_lies_on_its_side_throughout_is_found_so(scene):
-    fitted = rolled(scene, np.full(8, -1.5))
-    assert not fitted.on_feet
-    assert np.abs(exp(fitted.poses.rotvecs[:, 0])[:, 1, 1]).max() < 0.6
+def test_a_snakes_rearing_start_has_its_head_high_and_level_and_its_tail_flat(shared):
+    body = analyse(read_rig(shared / "data" / "rigs" / "snake.glb"), QUICK.ingest).body
+    poses = standing(body, 1)
+    poses.rotvecs[0, :, 0] = reared(body, 0.4)
+    heights, along = body.points(poses)[0, :, 1], body.surface.points[:, 2]
+    assert heights[along > 0.45].mean() > 0.25
+    assert heights[along < -0.05].max() < 0.08
+    assert body.matrices(poses)[0, body.bone("head"), 1, 1] > 0.95
