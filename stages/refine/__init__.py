@@ -45,15 +45,15 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
     contacts = np.zeros(fit.confidence.shape, bool)
     if settings.plant_feet:
         held = holds(reshaped, fit)
-        poses = ballistic(body, poses if fit.on_feet else rested(body, poses, seconds), seconds, held.any(1))
+        poses = ballistic(body, poses if fit.on_feet else rested(body, poses, seconds), seconds, held.max(1))
         poses, contacts = plant(body, poses, seconds, lift=True, on_feet=fit.on_feet)
-        poses = holding_on(body, poses, seconds, held, contacts.any(1))
+        poses = holding_on(body, poses, seconds, held, contacts.max(1))
     locks = corrections.locked[:, : len(body.names)] if corrections else np.zeros(fit.seen.shape, bool)
     if corrections:
         poses = locked(poses, seconds, locks)
 
     poses, turn = from_rest(body, poses, seconds)
-    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw, ~locks.any(0))
+    clip = _with_small_parts(character, character.clip(poses, seconds), lively.rotation_xyzw, ~locks.max(0))
     R_world_fit = nearest_rotation(character.T_world_body[:3, :3]) @ turn
     R_camera_world = fit.T_camera_world[:, :3, :3] @ R_world_fit.T
     return Motion(clip, R_camera_world, body.limb_names, contacts, fit.confidence, fit.doubts)

@@ -18,7 +18,7 @@ from rotorig.storage.pruning import prune
 PLAIN = {"fit.seed": 7, "decode.max_side": 64}
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0"])
 def project(request, tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name("releases") / f"{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path / "takes", filter="data")
@@ -29,7 +29,8 @@ def project(request, tmp_path, monkeypatch):
 def test_its_runs_open_whole_with_only_what_was_chosen(project):
     plain, walk = project.run("plain"), project.run("walk")
     assert (plain.preset, plain.settings) == ("default", PLAIN)
-    assert (walk.preset, walk.settings["export.mirror"], "fit.search.collision" in walk.settings) == ("draft", 1, 0)
+    is_mirrored = walk.settings.get("export.mirror") or walk.settings["finish.mirror"]
+    assert (walk.preset, is_mirrored, "fit.search.collision" in walk.settings) == ("draft", 1, 0)
     assert not prune(project).artifacts
     for arguments in ([], ["walk"], *(["walk", stage.name] for stage in walk.stages), ["walk", "--masks", "masks"]):
         assert main(["inspect", *arguments]) == 0

@@ -77,7 +77,8 @@ def find_occlusion(
     if passing.sum() > MISSED and not is_person:
         lab = np.array([cv2.cvtColor(crops.cut(f, one), cv2.COLOR_RGB2Lab) for f, one in enumerate(footage.frames)])
         missed, grazed, revealed = _history(crops, lab, covered, usual, drift, passing, lapse)
-        suspect, colours = np.array([binary_opening(one) for one in missed > MISSED]), np.array([*map(_bins, lab)])
+        suspect = np.array([binary_opening(one) for one in missed > MISSED], np.bool_)
+        colours = np.array([*map(_bins, lab)])
         in_front = _frequencies(colours[suspect]) > DISTINCT * _frequencies(colours[revealed & ~suspect & ~covered])
         alike = np.array([cv2.medianBlur(one.view(np.uint8), 5) for one in in_front[colours]], bool) & ~covered
         cutting = (alike & suspect & (grazed > MISSED)).sum((1, 2)).max() / np.sqrt(area)
@@ -98,7 +99,7 @@ def _history(
     lapse: float,
 ) -> _History:
     """Forwards and backwards, a memory is carried along with the background."""
-    found = _History(*np.zeros((2, *covered.shape), np.float16), np.zeros(covered.shape, bool))
+    found = _History(*(np.zeros(covered.shape, kind) for kind in (np.float16, np.float16, bool)))
     for way in (1, -1):
         frames = range(len(covered))[::way]
         memory = np.zeros((*covered.shape[1:], 4), np.float32)

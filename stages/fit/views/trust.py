@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 from jaxtyping import Float
-from scipy.fft import irfft, rfft
+from numpy.fft import irfft, rfft
 from scipy.ndimage import gaussian_filter1d
 
 from ....splatting.crops import resample
