@@ -88,7 +88,7 @@ class FeatureSource:
         rendered = appearance.view_features[:, :COMPARED][appearance.view_sees[:, :COMPARED]].astype(np.float32)
         frames = self.patches.reshape(appearance.features.shape)
         likeness = np.concatenate([(patches @ rendered.T).max(1) for patches in frames])[pieces["patch"]]
-        if (usual := np.quantile(likeness[pieces["length"] > 0], 0.75)) > 0:
+        if (counted := pieces["length"] > 0).any() and (usual := np.quantile(likeness[counted], 0.75)) > 0:
             pieces["length"] *= np.interp(likeness / usual, FOREIGN, (LEAST_SHARE, 1))
         return pieces
 

@@ -41,8 +41,6 @@ WIDEST_GAP = 0.4
 class Occlusion(NamedTuple):
     hidden: Bool[np.ndarray, "frame row column"]
     """In the crops, COARSER times as coarse."""
-    shares: Float[np.ndarray, "frame"]
-    """Of the subject's usual shape."""
 
     def hides(self, frame: int, pixels: Float[np.ndarray, "point xy"]) -> Bool[np.ndarray, "point"]:
         column, row = (pixels / COARSER).clip(0, self.hidden.shape[1] - 1).astype(int).T
@@ -85,8 +83,7 @@ def find_occlusion(
         for frame, own in enumerate(alike & ~revealed if cutting > SHORTEST_CUT else ()):
             seeds = binary_opening(own & (missed[frame] > MISSED / 3))
             hidden[frame] |= binary_propagation(seeds, mask=own | suspect[frame])
-    shares = [shape[some].sum() / (shape.sum() + 1) for shape, some in zip(usual, hidden, strict=True)]
-    return Occlusion(hidden, np.array(shares))
+    return Occlusion(hidden)
 
 
 def _history(

@@ -48,12 +48,9 @@ def standing_key_fits(setup: Setup) -> KeyFits:
     if setup not in _standing:
         problem = Problem.of(setup).scaled(collision=0.1)
         count = max(FEWEST_KEYS, int(KEYS_A_SECOND * setup.seconds[-1]))
-        _standing[setup] = fit_key_frames(problem, spread(setup.key_frames, count), problem.mean_pose)
+        frames = setup.key_frames[np.unique(np.linspace(0, len(setup.key_frames) - 1, count).round().astype(int))]
+        _standing[setup] = fit_key_frames(problem, frames, problem.mean_pose)
     return _standing[setup]
-
-
-def spread(frames: Int[np.ndarray, "frame"], count: int) -> Int[np.ndarray, "key"]:
-    return frames[np.unique(np.linspace(0, len(frames) - 1, count).round().astype(int))]
 
 
 def fit_key_frames(problem: Problem, frames: Int[np.ndarray, "key"], posture: Float[np.ndarray, "dof"]) -> KeyFits:

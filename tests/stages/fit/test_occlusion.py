@@ -56,4 +56,4 @@ def test_legs_may_lie_behind_a_rock_and_its_edge_is_no_outline():
 def test_a_post_of_the_grounds_own_colour_is_found_by_the_gap_that_it_leaves():
     traced, occlusion = passing(POST, (70, 130, 60))
     assert occlusion.hides(30, in_crop(traced, 30, 185, 80)).all()
-    assert occlusion.shares[30] > 0.05 > occlusion.shares[0]
+    assert not occlusion.hidden[0].any()
