@@ -79,7 +79,7 @@ class SearchSettings(Section):
     """The weight of the subject being built as the rig is."""
     horizon: float = Field(default=1, gt=0)
     """The weight of the camera being tilted as the background suggests."""
-    facing: float = Field(default=3, ge=0)
+    facing: float = Field(default=2, ge=0)
     """The weight of the subject facing the camera."""
 
 

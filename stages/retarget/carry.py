@@ -41,7 +41,7 @@ def carry(
     seconds, poses = clip.seconds - clip.seconds[0], performed(source, clip)
     if keys is not None:
         poses = resample_poses(Poses(poses.rotvecs[keys], poses.root[keys]), seconds[keys], seconds)
-    poses = _from_start(source.body, poses, seconds)
+    poses = _from_start(source, poses, seconds)
     shown = straightened(source, poses, seconds) if len(target.body.legs) and not len(source.body.legs) else poses
     result = place_feet(source, shown, target, pairs, copy_pairs(source, shown, target, pairs))
     if examples and len(seconds) > 1:
@@ -100,12 +100,14 @@ def _with_examples(
     return Poses(log(exp(free.rotvecs) @ exp(missed.rotvecs)), free.root + missed.root)
 
 
-def _from_start(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
+def _from_start(source: Figure, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:
     """Starts where the rest pose stands, and faces its way unless the clip stays there and is only a little askew.
 
-    A fighter's hips are turned aside while the blow goes straight ahead.
+    A fighter's hips are turned aside while the blow goes straight ahead. A snake faces where its head does.
     """
-    heading = float(headings(poses)[seconds <= 0.5].mean())
+    body, start = source.body, Poses(poses.rotvecs[seconds <= 0.5], poses.root[seconds <= 0.5])
+    leading = body.matrices(start)[:, [0 if len(body.legs) else source.spine[0]], :3, :3]
+    heading = float(headings(Poses(log(leading), start.root)).mean())
     away = np.linalg.norm((poses.root - body.joints[0])[:, ::2], axis=1)
     if away.max() < 0.5 and np.cos(heading) > np.cos(ASKEW):
         return poses

@@ -64,7 +64,9 @@ def test_a_full_settings_file_holds_only_its_changes_fast(project):
 def test_renamed_and_removed_keys_are_followed_in_records_and_files(project, monkeypatch):
     monkeypatch.setitem(RETIRED, "fit.seed", "views.seed")
     monkeypatch.setitem(RETIRED, "decode.max_side", None)
-    Path("full.toml").write_text(Path("full.toml").read_text().replace("max_side = 960", "max_side = 64"))
+    Path("full.toml").write_text(
+        Path("full.toml").read_text().replace("# max_side", "max_side").replace("e = 960", "e = 64")
+    )
     for settings in (remembered("plain", ".rotorig").settings, load_settings("full.toml")):
         assert settings.chosen() == {"views.seed": 7}
         assert "decode.max_side is no longer a setting" in settings.notes[0]

@@ -24,7 +24,7 @@ def page(show, workspace, run):
 @pytest.fixture(scope="module")
 def joints():
     body = creature().body
-    return dict(zip(body.names, joint_pixels(body, artifacts()["fit"], np.array([3]))[0], strict=True))
+    return dict(zip(body.with_tips().names, joint_pixels(body, artifacts()["fit"], np.array([3]))[0], strict=True))
 
 
 def pins(page):

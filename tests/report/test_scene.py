@@ -92,7 +92,7 @@ def test_a_run_via_another_rig_fits_the_one_and_shows_the_other(workspace):
     target = replace(target, body=replace(target.body, names=tuple(name.upper() for name in target.body.names)))
     motion = replace(parts["motion"], clip=walk(build, 12, rate=25), limbs=target.body.limb_names)
     data = data_of(run_page(workspace, record(workspace, parts | {"target": target, "motion": motion}, "via")))
-    assert data["boneNames"] == list(creature().body.names)
+    assert data["boneNames"] == list(creature().body.with_tips().names)
     assert data["lanes"][0]["names"] == list(target.body.limb_names)
     assert len(unpacked(data["puppet"]["faces"])) == target.rig.light_skin.faces.size
 
