@@ -20,7 +20,6 @@ from rotorig.flows.editing import EditingServer, Editor
 from rotorig.report.fitted import joint_pixels
 from rotorig.schemas.character import Character
 from rotorig.schemas.hints import Hints
-from rotorig.stages.correct.reaching import joints_of
 
 CASE = {"source": "woman", "target": "farmer", "clip": "Walk", "frames": 100, "travels": True, "camera": "follow"}
 CASE |= {"azimuth": -55, "elevation": 10}
@@ -66,7 +65,7 @@ def print_spread(editor: Editor, character: Character) -> None:
     body, rng = character.body, np.random.default_rng(0)
 
     def joints(**tables: list[dict]) -> np.ndarray:
-        return joints_of(body, character.poses(editor.trials.made(Hints(**tables))["motion"].clip))
+        return body.joint_points(character.poses(editor.trials.made(Hints(**tables))["motion"].clip))
 
     plain, fit, rows = joints(), editor.trials.made(Hints())["fit"], {}
     for role in DRAGGED * 3:

@@ -29,7 +29,6 @@ from rotorig.formats.hints import hints_toml
 from rotorig.kinematics.rotations import nearest_rotation, unit
 from rotorig.schemas.hints import Hints
 from rotorig.schemas.settings import load_settings
-from rotorig.stages.correct.reaching import joints_of
 from rotorig.storage import Workspace
 
 Hint = tuple[str, dict[str, Any]]
@@ -149,7 +148,7 @@ class Trial:
         """Of the fit's joint, shifted across the picture by so many of the character's sizes."""
         fit, body = self.fit, self.film.character.body
         body = body.reshaped(fit.morphology.joints, fit.morphology.points).with_tips()
-        joint = joints_of(body, fit.poses.on(body))[frame, bone]
+        joint = body.joint_points(fit.poses.on(body))[frame, bone]
         x, y, z = fit.T_camera_world[frame, :3] @ np.append(joint, 1) + np.append(shift, 0)
         return (fit.K[:2] @ [x / z, y / z, 1]).clip(0, 2 * fit.K[:2, 2] - 1).astype(int).tolist()
 

@@ -47,12 +47,17 @@ def plant(
     return poses, contacts
 
 
+def shift_cost(count: int, rate: float) -> sparse.sparray:
+    """C, with s^T C s = |s|^2 + EASE |s''|^2 for a shift s in each frame, at `rate` frames in a 24th of a second."""
+    bend = difference(count, 2)
+    return sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
+
+
 def _hold_feet(
     body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.ndarray, "frame leg"], clearance: float
 ) -> Poses:
     feet, count, rate = measure_feet(body, poses), len(seconds), 1 / (24 * np.median(np.diff(seconds)))
-    step, bend = difference(count), difference(count, 2)
-    calm = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
+    step, calm = difference(count), shift_cost(count, rate)
     shifts = np.zeros((count, len(body.legs), 3))
     above = feet.heights - ~standing * np.minimum(CLEARANCE * _swing(feet, poses, rate), clearance)
     for leg, down in enumerate(standing.T):

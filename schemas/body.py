@@ -174,6 +174,10 @@ class Body:
         matrices[..., :3, 3] += (poses.root - self.joints[0])[:, None]
         return matrices
 
+    def joint_points(self, poses: Poses) -> Float[np.ndarray, "frame bone 3"]:
+        matrices = self.matrices(poses)
+        return (matrices[..., :3, :3] @ self.joints[..., None])[..., 0] + matrices[..., :3, 3]
+
     def points(self, poses: Poses) -> Float[np.ndarray, "frame point 3"]:
         return skin(self.surface.points, self.surface.bones, self.surface.weights, self.matrices(poses))
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from ...kinematics.differences import difference, solve
 from ...kinematics.ik import reach
 from ...motion.contacts import LOW, find_contacts, is_aloft, leg_length, measure_feet
-from ...motion.feet import EASE, FREEDOM, HOLD
+from ...motion.feet import FREEDOM, HOLD, shift_cost
 from ...schemas.body import Body, Poses
 from ...schemas.hints import Corrections
 from .easing import Seconds, eased, seconds_from
@@ -39,8 +39,7 @@ def replanted(body: Body, poses: Poses, seconds: Seconds, standing: Legs, moved:
     put = (pinned(told) | told.held | (told.nearer != 0)) @ in_leg | (told.contacts[:, body.legs] < 0)
     near = np.column_stack([seconds_from(own, seconds) < MARGIN_SECONDS for own in (moved | down).T])
     loose, frames = (1 - eased(put.astype(float), put, seconds)) ** 4, near.any(1)
-    step, bend = difference(count), difference(count, 2)
-    calm = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
+    step, calm = difference(count), shift_cost(count, rate)
     rotvecs = poses.rotvecs.copy()
     for _ in range(ROUNDS):
         feet, shifts = measure_feet(body, Poses(rotvecs, poses.root)), np.zeros((count, len(body.legs), 3))

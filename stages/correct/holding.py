@@ -7,7 +7,7 @@ from ...motion.signals import stretches
 from ...schemas.body import Body, Poses
 from ...schemas.hints import Corrections
 from .easing import Seconds, around
-from .reaching import Goals, joints_of
+from .reaching import Goals
 
 
 def pinned(told: Corrections) -> Bool[np.ndarray, "frame bone"]:
@@ -26,7 +26,7 @@ def pin_spans(told: Corrections, seconds: Seconds) -> Bool[np.ndarray, "frame bo
 
 def hold_goals(body: Body, poses: Poses, told: Corrections) -> Goals:
     """Where the joint is pinned within the stretch, or else where it is on average."""
-    places, pins = joints_of(body, poses), pinned(told)
+    places, pins = body.joint_points(poses), pinned(told)
     for bone in np.flatnonzero(told.held.any(0)):
         for frames in stretches(told.held[:, bone]):
             path, sure = places[frames, bone], pins[frames, bone]

@@ -13,7 +13,7 @@ from ...schemas.hints import Corrections
 from ...schemas.motion import Overlay
 from .holding import hold_goals, pin_spans, pinned
 from .looking import looking, turn_to
-from .reaching import Goals, joints_of, reached
+from .reaching import Goals, reached
 from .sides import with_sides
 from .unmet import unmet
 
@@ -30,18 +30,18 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     poses = with_sides(body, fit.poses.on(body), seconds, fit.T_camera_world[:, :3, :3], told)
     poses = reached(body, poses, seconds, pins, told.locked)
 
-    joints = joints_of(body, poses)
+    joints = body.joint_points(poses)
     depths = Goals(told.nearer != 0, joints + told.nearer[..., None] * unit(eyes[:, None] - joints), 0 * joints)
     poses = reached(body, poses, seconds, depths, told.locked)
     poses = reached(body, poses, seconds, hold_goals(body, poses, told), told.locked)
     if told.looking.any():
-        targets = _look_targets(fit, eyes, joints_of(body, poses)[:, body.roles.index("head")], told)
+        targets = _look_targets(fit, eyes, body.joint_points(poses)[:, body.roles.index("head")], told)
         poses = looking(body, poses, seconds, targets, told)
     # Pins have the last word, where the other hints have moved them.
-    moved = np.linalg.norm(pins.misses(joints_of(body, poses)) - pins.misses(joints), axis=-1) > 1e-6
+    moved = np.linalg.norm(pins.misses(body.joint_points(poses)) - pins.misses(joints), axis=-1) > 1e-6
     poses = reached(body, poses, seconds, replace(pins, wanted=pins.wanted & moved.any(1)[:, None]), told.locked)
 
-    joints = joints_of(body, poses)
+    joints = body.joint_points(poses)
     doubts = [*unmet(told, "pin", body.names, _pin_misses(fit, eyes, joints, told))]
     doubts += unmet(told, "depth", body.names, np.linalg.norm(depths.misses(joints), axis=-1))
     if targets is not None:

@@ -22,7 +22,7 @@ from .easing import Seconds, around, change_between, changed, eased
 from .footing import contact_misses, moved_feet, replanted, standing_now
 from .freedom import chains
 from .holding import hold_goals, pin_spans, pinned
-from .reaching import joints_of, reached
+from .reaching import reached
 from .sides import contacts_with_sides, depth_mirror, from_twin, with_sides
 from .unmet import unmet
 
@@ -55,7 +55,7 @@ def correct(
     poses = changed(refined, change)
 
     doubts = [*reposed.doubts[len(fit.doubts) :]]
-    doubts += unmet(told, "hold", body.names, np.linalg.norm(holds.misses(joints_of(body, poses)), axis=-1))
+    doubts += unmet(told, "hold", body.names, np.linalg.norm(holds.misses(body.joint_points(poses)), axis=-1))
     if (named > 0).any():
         legs = [body.limb_names[leg] for leg in body.legs]
         doubts += unmet(told, "contact", legs, contact_misses(body, poses, named > 0))

@@ -32,10 +32,6 @@ class Goals:
         return way - (way * self.free_along).sum(-1, keepdims=True) * self.free_along
 
 
-def joints_of(body: Body, poses: Poses) -> Float[np.ndarray, "frame bone 3"]:
-    return place(body.matrices(poses), body.joints)
-
-
 def reached(body: Body, poses: Poses, seconds: Seconds, goals: Goals, locked: Bool[np.ndarray, "frame bone"]) -> Poses:
     if not goals.wanted.any():
         return poses

@@ -8,8 +8,8 @@ from scipy.ndimage import binary_opening, gaussian_filter1d, maximum_filter1d
 from ...kinematics.differences import difference, solve
 from ...kinematics.ik import reach
 from ...motion.contacts import leg_length
-from ...motion.feet import EASE, HOLD
-from ...motion.signals import place, stretches
+from ...motion.feet import HOLD, shift_cost
+from ...motion.signals import stretches
 from ...schemas.body import Body, Poses
 from ...schemas.fit import Fit
 from ...schemas.roles import SIDES
@@ -28,7 +28,7 @@ def with_hands_meeting(body: Body, reshaped: Body, poses: Poses) -> Poses:
     """The same angles leave the hands of a broader character apart, and cross those of a narrower one."""
     if not _hands(body):
         return poses
-    filmed, own = (np.diff(_wrists(one, poses), axis=1) for one in (reshaped, body))
+    filmed, own = (np.diff(one.joint_points(poses)[:, _hands(body)], axis=1) for one in (reshaped, body))
     distance = np.linalg.norm(filmed, axis=-1, keepdims=True) / leg_length(reshaped)
     near = np.clip((APART - distance) / (APART - MEETING), 0, 1)
     if not near.any():
@@ -43,7 +43,8 @@ def holds(reshaped: Body, fit: Fit) -> Bool[np.ndarray, "frame hand"]:
     if not (fit.is_person and fit.travel_seen and _hands(reshaped)) or len(found) < 3:
         return found
     lapse = float(np.median(np.diff(fit.seconds)))
-    paths = gaussian_filter1d(np.hstack([_wrists(reshaped, fit.poses), fit.poses.root[:, None]]), 0.04 / lapse, axis=0)
+    wrists = reshaped.joint_points(fit.poses)[:, _hands(reshaped)]
+    paths = gaussian_filter1d(np.hstack([wrists, fit.poses.root[:, None]]), 0.04 / lapse, axis=0)
     speeds = np.linalg.norm(np.gradient(paths, fit.seconds, axis=0) @ fit.T_camera_world[:, :2, :3].mT, axis=-1)
     for hand, own in enumerate(speeds[:, :2].T):
         for frames in stretches(binary_opening(own < STILL, np.ones(round(SHORTEST_HOLD_SECONDS / lapse) or 1))):
@@ -61,9 +62,9 @@ def holding_on(
     """A body that stands stays where it is, and its arms give. One that hangs goes with its hands."""
     if not held.any():
         return poses
-    count, rate, wrists = len(seconds), 1 / (24 * np.median(np.diff(seconds))), _wrists(body, poses)
-    step, bend = difference(count), difference(count, 2)
-    calm, shifts = sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend, np.zeros_like(wrists)
+    count, rate = len(seconds), 1 / (24 * np.median(np.diff(seconds)))
+    wrists = body.joint_points(poses)[:, _hands(body)]
+    step, calm, shifts = difference(count), shift_cost(count, rate), np.zeros_like(wrists)
     for hand, own in enumerate(held.T):
         gripping = step.T @ sparse.diags_array(10 * HOLD * rate**2 * (own[1:] & own[:-1])) @ step
         shifts[:, hand] = solve(calm + gripping, -gripping @ wrists[:, hand])
@@ -76,10 +77,6 @@ def _hands(body: Body) -> list[int]:
     """Both, or none."""
     hands = [bone for side in SIDES if (bone := body.bone(f"{side}_hand"))]
     return hands if len(hands) == 2 else []
-
-
-def _wrists(body: Body, poses: Poses) -> Float[np.ndarray, "frame hand 3"]:
-    return place(body.matrices(poses)[:, _hands(body)], body.joints[_hands(body)])
 
 
 def _reaching(body: Body, poses: Poses, shifts: Float[np.ndarray, "frame hand 3"]) -> Poses:

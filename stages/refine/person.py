@@ -6,7 +6,6 @@ from scipy.ndimage import gaussian_filter1d
 
 from ...kinematics.rotations import about, log
 from ...motion.contacts import leg_length
-from ...motion.signals import place
 from ...schemas.body import Body, Poses
 from ...schemas.character import headings
 from ...schemas.fit import Fit
@@ -22,17 +21,14 @@ def on_a_humanoid(body: Body, reshaped: Body, poses: Poses, fit: Fit) -> Poses:
     poses = with_hands_meeting(body, reshaped, poses)
     scale = leg_length(body) / leg_length(reshaped)
     hips = [body.roles.index(f"{side}_thigh") for side in SIDES]
-    root = poses.root + scale * _joints(reshaped, poses, hips).mean(1) - _joints(body, poses, hips).mean(1)
+    filmed, own = (one.joint_points(poses)[:, hips].mean(1) for one in (reshaped, body))
+    root = poses.root + scale * filmed - own
     return as_high(body, Poses(poses.rotvecs, root), scale * bottom(reshaped, poses, fit), fit)
-
-
-def _joints(body: Body, poses: Poses, bones: list[int]) -> Float[np.ndarray, "frame bone 3"]:
-    return place(body.matrices(poses)[:, bones], body.joints[bones])
 
 
 def _legs_out_of_picture(reshaped: Body, fit: Fit) -> Float[np.ndarray, "frame"]:
     """From 0 to 1, by the knees."""
-    knees = _joints(reshaped, fit.poses, [reshaped.roles.index(f"{side}_shin") for side in SIDES])
+    knees = reshaped.joint_points(fit.poses)[:, [reshaped.roles.index(f"{side}_shin") for side in SIDES]]
     seen = (knees @ fit.T_camera_world[:, :3, :3].swapaxes(1, 2) + fit.T_camera_world[:, None, :3, 3]) @ fit.K.T
     below = (seen[..., 1] > 2 * fit.K[1, 2] * seen[..., 2]).all(1)
     return gaussian_filter1d(below.astype(float), EASE_SECONDS / np.median(np.diff(fit.seconds)), mode="nearest")

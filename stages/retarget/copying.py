@@ -6,7 +6,7 @@ from jaxtyping import Float
 from ...kinematics.ik import reach
 from ...kinematics.rotations import about, exp, log
 from ...motion.ground import leg_height
-from ...motion.signals import place, world_turns
+from ...motion.signals import world_turns
 from ...schemas.body import Body, Poses
 from ...schemas.character import headings
 from ...schemas.roles import LONG_BONES, SIDES
@@ -115,4 +115,4 @@ def _hips(figure: Figure, poses: Poses) -> Float[np.ndarray, "frame 3"]:
     body = figure.body
     if not len(body.legs):
         return middle(figure, poses)
-    return place(body.matrices(poses), body.joints)[:, body.limb_roots[body.legs]].mean(1)
+    return body.joint_points(poses)[:, body.limb_roots[body.legs]].mean(1)

@@ -14,7 +14,6 @@ from rotorig.schemas.motion import Overlay
 from rotorig.schemas.settings.ingest import IngestSettings
 from rotorig.schemas.settings.refine import RefineSettings
 from rotorig.stages.correct import correct, repose
-from rotorig.stages.correct.reaching import joints_of
 from rotorig.stages.hints import corrections
 from rotorig.stages.ingest.anatomy import analyse
 from rotorig.stages.refine import refine
@@ -62,7 +61,7 @@ class Take:
             reposed = repose(character, fit, told)
             fit, motion = reposed, correct(character, fit, reposed, motion, told, settings)
         poses = character.poses(motion.clip)
-        return SimpleNamespace(fit=fit, motion=motion, poses=poses, joints=joints_of(self.body, poses))
+        return SimpleNamespace(fit=fit, motion=motion, poses=poses, joints=self.body.joint_points(poses))
 
 
 @pytest.fixture(scope="package")
