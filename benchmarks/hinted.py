@@ -21,6 +21,7 @@ from measuring import BENCH, judge
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d, label
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from rotorig.flows.graph import animation_graph
 from rotorig.flows.job import Job
@@ -29,10 +30,13 @@ from rotorig.formats.hints import hints_toml
 from rotorig.kinematics.rotations import nearest_rotation, unit
 from rotorig.schemas.hints import Hints
 from rotorig.schemas.settings import load_settings
+from rotorig.stages.correct.turning import turn_axes
 from rotorig.storage import Workspace
 
 Hint = tuple[str, dict[str, Any]]
-VERTICES, AT_A_JOINT, PLACES, RETRIED = 800, 12, 4, 2
+Place = tuple[int, int]
+VERTICES, AT_A_JOINT, PLACES, RETRIED = 800, 6, 4, 2
+FEWEST_VERTICES, TWISTED = 10, 3
 SPARE_ROUNDS, LEAST_GAIN = 2, 0.002
 STORED = ("decode", "ingest", "fit")
 
@@ -58,9 +62,10 @@ class Film:
         self.neutral = neutral = self.skin.vertices(self.character.neutral)
         strongest = self.skin.bindings[np.arange(VERTICES), self.skin.weights.argmax(1)]
         self.bones = self.character.carrier[self.skin.binding_node[strongest]].clip(0)
-        self.at_joints = KDTree(neutral).query(
-            self.character.body.with_tips().joints @ T[:3, :3].T + T[:3, 3], AT_A_JOINT
-        )[1]
+        body = self.character.body.with_tips()
+        distances = cdist(body.joints @ T[:3, :3].T + T[:3, 3], neutral)
+        # A hand hangs beside a thigh, whose skin says nothing of it.
+        self.at_joints = np.lexsort((distances, body.limb[:, None] != body.limb[self.bones]))[:, :AT_A_JOINT]
 
     def made(self, hints: list[Hint], role: str) -> dict[str, Any]:
         """The graph's own steps, from the stored fit as far as that role."""
@@ -91,7 +96,7 @@ class Trial:
         got = film.skin.vertices(film.character.rig.skeleton.world(self.motion.clip))
         got -= got.mean(1, keepdims=True)
         self.truth = film.truth @ nearest_rotation(film.truth.reshape(-1, 3).T @ got.reshape(-1, 3))
-        self.errors = self.truth - got
+        self.got, self.errors = got, self.truth - got
         variance = ((film.truth - film.truth.mean(0)) ** 2).sum()
         self.losses = ((self.errors - self.errors.mean(0)) ** 2).sum((1, 2)) / variance
 
@@ -111,12 +116,12 @@ class Trial:
             self.film, [*(old for old in self.hints if (old[1].get("bone"), old[1].get("frame")) != place), hint]
         )
 
-    def at_joints(self, passed: set[tuple[int, int]]) -> Iterator[tuple[tuple[int, int], list[Hint]]]:
-        """A pin and a depth for each of the joints that are furthest from the truth, beyond their usual offset."""
+    def at_joints(self, passed: set[Place], beyond_usual: bool) -> Iterator[tuple[Place, list[Hint]]]:
+        """A pin and a depth for each of the joints that are furthest from the truth, or from their usual offset."""
         character = self.film.character
         body, size = character.body.with_tips(), np.linalg.norm(character.T_world_body[:3, 0])
         off = self.errors[:, self.film.at_joints].mean(2) @ self.motion.R_camera_world.mT / size
-        off -= np.median(off, axis=0)
+        off -= np.median(off, axis=0) * beyond_usual
         carried = body.below[np.maximum(body.parents, 0)] @ body.skin_shares
         worth = gaussian_filter1d((off**2).sum(-1), 1.5, axis=0) * np.minimum(carried, 0.08)
         for _ in range(PLACES + len(passed)):
@@ -134,7 +139,7 @@ class Trial:
     def looks(self) -> Iterator[Hint]:
         """Where the true head looks, in the frames in which ours is furthest from it."""
         film, body = self.film, self.film.character.body
-        if (head := body.bone("head")) is None or len(own := np.flatnonzero(body.below[head, film.bones])) < 10:
+        if (head := body.bone("head")) is None or (own := body.below[head, film.bones]).sum() < FEWEST_VERTICES:
             return
         truth, neutral = self.truth[:, own], film.neutral[own] - film.neutral[own].mean(0)
         ahead = self.motion.R_camera_world @ nearest_rotation(truth.mT @ neutral) @ film.character.T_world_body[:3, 2]
@@ -143,6 +148,30 @@ class Trial:
             first, last = frames = alike(ahead, frame := int(worth.argmax()), 0.95)
             worth[first : last + 1], (x, y, z) = 0, 0.2 * ahead[frame]
             yield "look", {"frames": frames, "pixel": self.pixel(head, frame, [x, y]), "nearer": round(-float(z), 2)}
+
+    def turns(self) -> Iterator[Hint]:
+        """For the bones that are most twisted against the truth: a spin where that goes right round, or else a turn."""
+        film, character = self.film, self.film.character
+        body, poses = character.body, character.poses(self.motion.clip)
+        R_world_bone = nearest_rotation(character.T_world_body[:3, :3]) @ body.matrices(poses)[..., :3, :3]
+        axes, found = (R_world_bone @ turn_axes(body)[..., None])[..., 0], []
+        for bone in np.flatnonzero(body.below[:, film.bones].sum(1) >= FEWEST_VERTICES):
+            own, axis = body.below[bone, film.bones], axes[:, bone, None]
+            truth, got = (one[:, own] - one[:, own].mean(1, keepdims=True) for one in (self.truth, self.got))
+            # The twist that best brings the one to the other is this number's angle.
+            twist = (np.cross(got, axis) * np.cross(truth, axis) + 1j * np.cross(got, truth) * axis).sum((1, 2))
+            twist *= np.exp(-1j * np.median(np.angle(twist)))
+            found.append((np.abs(twist) - twist.real, np.degrees(np.angle(twist)), body.names[bone]))
+        for worth, degrees, name in sorted(found, key=lambda one: -one[0].sum())[:TWISTED]:
+            frame = int(worth.argmax())
+            first, last = alike(np.abs(degrees)[:, None], frame, 0.1)
+            if rounds := round(np.diff(np.unwrap(degrees[first : last + 1], period=360)).sum() / 360):
+                for margin in range(1, 4):
+                    frames = [max(first - margin, 0), min(last + margin, len(degrees) - 1)]
+                    yield "turn", {"bone": name, "frames": frames, "degrees": 360 * rounds, "spin": True}
+            else:
+                first, last = frames = alike(degrees[:, None], frame, 0.75)
+                yield "turn", {"bone": name, "frames": frames, "degrees": round(degrees[first : last + 1].mean())}
 
     def pixel(self, bone: int, frame: int, shift: ArrayLike) -> list[int]:
         """Of the fit's joint, shifted across the picture by so many of the character's sizes."""
@@ -186,13 +215,14 @@ def on_stretches(film: Film) -> list[Hint]:
 
 def corrected(film: Film, most: int) -> Trial:
     best, offered = Trial(film, []), on_stretches(film)
-    gains, passed = np.full(len(offered), np.inf), set()
+    gains, passed = np.full(len(offered), np.inf), {False: set(), True: set()}
     for _ in range(most + SPARE_ROUNDS):
-        trials = [*map(best.plus, best.looks())]
-        for place, hints in list(islice(best.at_joints(passed), PLACES)):
-            trials += map(best.plus, hints)
-            if max(trial.gain(best) for trial in trials[-2:]) < LEAST_GAIN:
-                passed.add(place)
+        trials = [best.plus(hint) for hint in (*best.looks(), *best.turns())]
+        for beyond_usual, useless in passed.items():
+            for place, hints in list(islice(best.at_joints(useless, beyond_usual), PLACES)):
+                trials += map(best.plus, hints)
+                if max(trial.gain(best) for trial in trials[-2:]) < LEAST_GAIN:
+                    useless.add(place)
         for number in np.argsort(-gains)[: None if np.isinf(gains).any() else RETRIED]:
             trials.append(best.over_best_stretch(offered[number]))
             gains[number] = trials[-1].gain(best)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationInfo, field_validator, model_validator
 
 from .settings.section import Section
 
@@ -81,6 +81,25 @@ class Hold(Stretch):
     bone: str
 
 
+class Turn(Stretch):
+    """About the bone's own length."""
+
+    bone: str
+    spin: bool = False
+    """Whether it gets there bit by bit over the frames, instead of being turned in all of them."""
+    degrees: float
+
+    @field_validator("degrees")
+    @classmethod
+    def _shows(cls, degrees: float, info: ValidationInfo) -> float:
+        spin, frames = info.data.get("spin"), info.data.get("frames")
+        if not spin and abs(degrees) > 180:
+            raise ValueError("a turn is at most 180 either way; to go round, add spin = true")
+        if spin and frames and abs(degrees) > 180 * (frames[1] - frames[0]):
+            raise ValueError("a spin goes at most 180 from one frame to the next; give it more frames")
+        return degrees
+
+
 class Hints(Section):
     pin: tuple[Pin, ...] = ()
     swap: tuple[Swap, ...] = ()
@@ -90,6 +109,7 @@ class Hints(Section):
     facing: tuple[Facing, ...] = ()
     look: tuple[Look, ...] = ()
     hold: tuple[Hold, ...] = ()
+    turn: tuple[Turn, ...] = ()
     mask: tuple[Dab, ...] = ()
 
     def only(self, *kinds: str) -> "Hints | None":
@@ -132,6 +152,11 @@ class Corrections:
     look_pixels: Float[np.ndarray, "frame xy"]
     """NaN where the head looks at the camera."""
     look_nearer: Float[np.ndarray, "frame"]
+    turn_bones: Int[np.ndarray, "turn"]
+    turn_ends: Float[np.ndarray, "turn end"]
+    """The first and the last frame of each, which may lie outside the footage."""
+    turn_angles: Float[np.ndarray, "turn"]
+    spins: Bool[np.ndarray, "turn"]
     first_frame: int
     """The number that the user knows the footage's first frame by."""
     typed: str

@@ -15,6 +15,7 @@ from ..schemas.hints import Corrections, Hints, Pixel
 
 
 def corrections(footage: Footage, character: Character, hints: Hints) -> Corrections:
+    skinned = len(character.body.names)
     character = replace(character, body=character.body.with_tips())
     body, count = character.body, len(footage.seconds)
     swapped, locked, held = np.zeros((3, count, len(body.names)), bool)
@@ -46,6 +47,7 @@ def corrections(footage: Footage, character: Character, hints: Hints) -> Correct
         look_pixels[frames] = _pixel(footage, "look", look.pixel) if look.pixel else np.nan
         look_nearer[frames] = look.nearer or 0
     spans = [_frames(footage, pin.frames) & bool(pin.frames) for pin in hints.pin]
+    turning = np.array([_bone(character, turn.bone) for turn in hints.turn], int)
     for dab in hints.mask:
         _frames(footage, (dab.frame, dab.frame))
         _pixel(footage, "mask", dab.pixel)
@@ -63,6 +65,10 @@ def corrections(footage: Footage, character: Character, hints: Hints) -> Correct
         looking=looking,
         look_pixels=look_pixels,
         look_nearer=look_nearer,
+        turn_bones=np.where(turning < skinned, turning, body.parents[turning]),  # A tip stands for its bone.
+        turn_ends=np.array([_ends(footage, turn.frames) for turn in hints.turn], float).reshape(-1, 2),
+        turn_angles=np.radians([turn.degrees for turn in hints.turn]),
+        spins=np.array([turn.spin for turn in hints.turn], bool),
         first_frame=footage.first_frame,
         typed=json.dumps(hints.tables()),
     )
@@ -99,6 +105,12 @@ def _frames(footage: Footage, stretch: tuple[int, int] | None) -> Bool[np.ndarra
         wanted = f"frame {first} is" if first == last else f"frames {first} to {last} are"
         raise InputError(f"{wanted} not among the frames in use, {numbers[0]} to {numbers[-1]}")
     return (numbers >= first) & (numbers <= last)
+
+
+def _ends(footage: Footage, stretch: tuple[int, int] | None) -> list[int]:
+    """Not cut to the frames in use, so that a trim does not change a spin's pace."""
+    count = len(_frames(footage, stretch))
+    return [end - footage.first_frame for end in stretch] if stretch else [0, count - 1]
 
 
 def _pixel(footage: Footage, kind: str, pixel: Pixel) -> np.ndarray:

@@ -59,12 +59,13 @@ class Hints {
 const stretchOf = ({ frame, frames }) => (frame === undefined ? (frames ?? [0, Infinity]) : [frame, frame]);
 
 function wordsOf(hint) {
-  const { kind, bone, bones, pixel, nearer, down, subject } = hint;
+  const { kind, bone, bones, pixel, nearer, down, subject, degrees, spin } = hint;
   const [first, last] = stretchOf(hint);
   const when = last === Infinity ? "throughout" : first === last ? `frame ${first}` : `frames ${first}–${last}`;
   const how = { contact: down === false ? "up" : "down", mask: subject === false ? "−" : "+", pin: hint.frames && `over ${hint.frames.join("–")}` };
   const depth = nearer && `${Math.abs(nearer)} ${nearer < 0 ? "further" : "nearer"}`;
-  return `${when}: ${[kind, bone, bones?.join(", "), how[kind], pixel && `at ${pixel.join(", ")}`, depth].filter(Boolean).join(" ")}`;
+  const angle = degrees !== undefined && `${degrees}°`;
+  return `${when}: ${[spin ? "spin" : kind, bone, bones?.join(", "), how[kind], pixel && `at ${pixel.join(", ")}`, depth, angle].filter(Boolean).join(" ")}`;
 }
 
 function listHints(article, run, hints, clock) {

@@ -11,6 +11,7 @@ class Tools {
     this.ends = [this.named("first"), this.named("last")];
     for (const [bone, button] of this.bones) button.onclick = () => this.choose(bone);
     for (const input of this.ends) input.onchange = () => this.refresh();
+    this.named("degrees").oninput = () => this.refresh();
     for (const [name, action] of Object.entries(this.actions())) this.named(name).onclick = action;
     for (const name of MODES) this.named(name).onclick = () => this.enter(name === this.mode ? undefined : name);
     activeTools ??= this;
@@ -34,6 +35,8 @@ class Tools {
       nearer: () => this.deepen(DEPTH_STEP),
       further: () => this.deepen(-DEPTH_STEP),
       camera: () => this.look({}),
+      turn: () => this.turn(false),
+      spin: () => this.turn(true),
       undo: () => hints.undo(),
       redo: () => hints.redo(),
       download: () => {
@@ -94,6 +97,17 @@ class Tools {
     this.hints.set([...this.hints.all.filter((old) => !same.includes(old)), ...(nearer ? [{ kind: "depth", bone, frames, nearer }] : [])]);
   }
 
+  get degrees() {
+    return this.named("degrees").valueAsNumber;
+  }
+
+  /** In place of the last one of this bone in these frames, so that an angle can be found by trying. */
+  turn(spin) {
+    const [bone, frames, degrees] = [this.chosen, this.stretchOrNow, this.degrees];
+    const isSame = (old) => old.bone === bone && `${old.frames}` === `${frames}` && Boolean(old.spin) === spin;
+    this.hints.add({ kind: "turn", bone, frames, degrees, spin }, isSame);
+  }
+
   /** The look at a pixel that these frames have, if any. */
   get lookedAt() {
     return this.hints.all.find(({ kind, pixel, frames }) => kind === "look" && pixel && `${frames}` === `${this.stretchOrNow}`);
@@ -137,7 +151,9 @@ class Tools {
     const { chosen, stretch, hints } = this;
     const movable = chosen ?? this.lookedAt;
     const usable = { swap: stretch, facing: stretch, hold: chosen && stretch, lock: chosen && stretch, nearer: movable, further: movable };
-    for (const [name, can] of Object.entries({ ...usable, undo: hints.past.length, redo: hints.future.length })) this.named(name).disabled = !can;
+    const size = chosen && Math.abs(this.degrees);
+    const turns = { turn: size && size <= 180, spin: size && stretch && size <= 180 * (stretch[1] - stretch[0]) };
+    for (const [name, can] of Object.entries({ ...usable, ...turns, undo: hints.past.length, redo: hints.future.length })) this.named(name).disabled = !can;
     for (const name of MODES) this.named(name).ariaPressed = name === this.mode;
     for (const [bone, button] of this.bones) button.ariaPressed = bone === chosen;
   }

@@ -19,14 +19,14 @@ def chains(body: Body) -> Bool[np.ndarray, "joint bone_or_shift"]:
     """The bones above each joint in its own limb, neck or tail. For want of any, the trunk and the root's place."""
     count = len(body.parents)
     above, same = body.below.T & ~np.eye(count, dtype=bool), body.limb[:, None] == body.limb
-    own = above & same & ~_carries_limbs(body)
+    own = above & same & ~carries_limbs(body)
     return np.column_stack([np.where(own.any(1, keepdims=True), own, above), ~own.any(1)])
 
 
 def covariance(body: Body, poses: Poses) -> Float[np.ndarray, "dof dof"]:
     """Of a change: a limb goes readily where it or its twin goes elsewhere in the clip, and else as such joints do."""
     rotvecs = continuous(poses.rotvecs)
-    seen = np.concatenate([rotvecs, body.mirrored(rotvecs)]) * ~_carries_limbs(body)[:, None]
+    seen = np.concatenate([rotvecs, body.mirrored(rotvecs)]) * ~carries_limbs(body)[:, None]
     seen[:, 0] = 0
     limb = body.limb.repeat(3)
     shown = np.cov(seen.reshape(len(seen), -1), rowvar=False) * (limb[:, None] == limb)
@@ -43,7 +43,7 @@ def hinges(body: Body) -> tuple[Float[np.ndarray, "bone"], Float[np.ndarray, "bo
     return ways, np.maximum(ways * bend, 0)
 
 
-def _carries_limbs(body: Body) -> Bool[np.ndarray, "bone"]:
+def carries_limbs(body: Body) -> Bool[np.ndarray, "bone"]:
     """The root, and the trunk as far as limbs hang from it. Ears and horns are part of the head."""
     head = body.bone("head")
     limbs = (body.limb != TRUNK) & (True if head is None else ~body.below[head])
@@ -52,7 +52,7 @@ def _carries_limbs(body: Body) -> Bool[np.ndarray, "bone"]:
 
 def _spread(body: Body, bone: int) -> tuple[float, float, float]:
     part, limb = part_of(body.roles[bone]), body.limb[bone]
-    if part == "collar" or _carries_limbs(body)[bone]:
+    if part == "collar" or carries_limbs(body)[bone]:
         return STIFF
     if body.is_humanoid and part in BENDS:
         return HINGE

@@ -11,13 +11,15 @@ from ...schemas.character import Character
 from ...schemas.fit import Fit
 from ...schemas.hints import Corrections
 from ...schemas.motion import Overlay
+from .freedom import carries_limbs
 from .holding import hold_goals, pin_spans, pinned
 from .looking import looking, turn_to
 from .reaching import Goals, reached
 from .sides import with_sides
+from .turning import turn_angles, turned
 from .unmet import unmet
 
-LOOK_TOLERANCE_DEGREES = 15
+TOLERANCE_DEGREES = 15
 AT_ONCE = 64
 """Frames."""
 
@@ -28,6 +30,9 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     eyes = np.linalg.inv(fit.T_camera_world)[:, :3, 3]
     pins, targets = _pin_goals(fit, eyes, told), None
     poses = with_sides(body, fit.poses.on(body), seconds, fit.T_camera_world[:, :3, :3], told)
+    # The trunk turns before the limbs reach from it, and limbs after, as a twisted elbow would bend the wrong way.
+    angles, in_trunk = turn_angles(told, seconds), carries_limbs(body)
+    poses = turned(body, poses, angles * (in_trunk & ~told.locked))
     poses = reached(body, poses, seconds, pins, told.locked)
 
     joints = body.joint_points(poses)
@@ -37,6 +42,7 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     if told.looking.any():
         targets = _look_targets(fit, eyes, body.joint_points(poses)[:, body.roles.index("head")], told)
         poses = looking(body, poses, seconds, targets, told)
+    poses = turned(body, poses, angles * ~(in_trunk | told.locked))
     # Pins have the last word, where the other hints have moved them.
     moved = np.linalg.norm(pins.misses(body.joint_points(poses)) - pins.misses(joints), axis=-1) > 1e-6
     poses = reached(body, poses, seconds, replace(pins, wanted=pins.wanted & moved.any(1)[:, None]), told.locked)
@@ -46,7 +52,9 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     doubts += unmet(told, "depth", body.names, np.linalg.norm(depths.misses(joints), axis=-1))
     if targets is not None:
         aside = np.degrees(np.linalg.norm(turn_to(body, poses, targets), axis=1)) * told.looking
-        doubts += unmet(told, "look", ["head"], aside[:, None], "it is {:.0f} degrees out", LOOK_TOLERANCE_DEGREES)
+        doubts += unmet(told, "look", ["head"], aside[:, None], "it is {:.0f} degrees out", TOLERANCE_DEGREES)
+    overruled = np.degrees(np.arccos(np.cos(angles))) * told.locked
+    doubts += unmet(told, "turn", body.names, overruled, "the bone is locked", TOLERANCE_DEGREES)
     poses = poses.on(reshaped)
     return replace(fit, poses=poses, overlay=_overlay(reshaped, fit, poses), doubts=(*fit.doubts, *doubts))
 

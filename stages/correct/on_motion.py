@@ -24,6 +24,7 @@ from .freedom import chains
 from .holding import hold_goals, pin_spans, pinned
 from .reaching import reached
 from .sides import contacts_with_sides, depth_mirror, from_twin, with_sides
+from .turning import pivoting, turn_angles
 from .unmet import unmet
 
 START_SECONDS = 0.5
@@ -46,7 +47,8 @@ def correct(
     if len(body.legs) and len(seconds) > 2:
         stood = contacts_with_sides(body, contacts, seconds, told)[:, body.legs]
         moved = moved_feet(body, refined, poses) & settings.plant_feet
-        standing = np.where(named, named > 0, np.where(moved, standing_now(body, poses, seconds, stood), stood))
+        standing = np.where(moved, standing_now(body, poses, seconds, stood), stood)
+        standing = np.where(named, named > 0, standing & ~pivoting(body, turn_angles(told, seconds)))
         contacts[:, body.legs] = standing
         if moved.any() or (named > 0).any():
             poses = replanted(body, poses, seconds, standing, moved, told)
@@ -101,9 +103,11 @@ def _travel(poses: Poses, R_camera_body: np.ndarray, told: Corrections) -> Float
 
 def _starting_as(poses: Poses, refined: Poses, seconds: Seconds, told: Corrections) -> tuple[Poses, np.ndarray]:
     """A clip starts facing as the rest pose does, also if its start was turned round. Gives the turn of the whole."""
-    if not told.turned[0]:
+    frames, steady = np.arange(len(seconds))[:, None], told.turn_ends[(told.turn_bones == 0) & ~told.spins]
+    turned = told.turned | ((steady[:, 0] <= frames) & (frames <= steady[:, 1])).any(1)
+    if not turned[0]:
         return poses, np.eye(3)
-    start = told.turned & (seconds < seconds[0] + START_SECONDS)
+    start = turned & (seconds < seconds[0] + START_SECONDS)
     turn, rotvecs = about(1, (headings(refined) - headings(poses))[start].mean()), poses.rotvecs.copy()
     rotvecs[:, 0] = log(turn @ exp(rotvecs[:, 0]))
     return Poses(rotvecs, poses.root[0] + (poses.root - poses.root[0]) @ turn.T), turn

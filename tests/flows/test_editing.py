@@ -88,10 +88,17 @@ def test_two_rounds_of_corrections_with_undo_come_to_what_a_rerun_gives(serving,
     pull(50, "tail3", [0, -6])
     drag_along(page, ".paintable", 0.5, 0.6)
     settled()
+    page.fill("#slider", "50")
+    page.get_by_role("button", name="neck", exact=True).click()
+    page.fill("[name=degrees]", "80")
+    before = settled()
+    page.click("[name=turn]")
+    assert (settled() != before).any(-1).sum() > 100
     shown = serving.editor.artifacts.read("motion", Motion)
     assert len({first, second, third := save()}) == 3
     hints = read_hints(tmp_path / "walk.hints.toml")
     assert [(pin.bone, pin.frame) for pin in hints.pin] == [("head", 10), ("tail3", 50)] and len(hints.contact) == 1
+    assert [(turn.bone, turn.frames, turn.degrees) for turn in hints.turn] == [("neck", (50, 50), 80)]
     steps = ["fit hints", "repose", "correct"]
     again = rerun("walk", workspace=files.workspace, output=tmp_path / "again.glb", force=steps)
     assert computed(again) == set(steps) and again.output.read_bytes() == third

@@ -71,6 +71,31 @@ def test_a_reload_asks_before_it_drops_hints(page, joints):
     assert asked.value.type == "beforeunload" and len(pins(page)) == 1
 
 
+def test_a_turn_is_tried_with_other_degrees_and_a_spin_is_undone(page):
+    def usable():
+        return [name for name in ("turn", "spin") if page.is_enabled(f"[name={name}]")]
+
+    page.get_by_role("button", name="head", exact=True).click()
+    assert usable() == []
+    page.fill("[name=degrees]", "90")
+    assert usable() == ["turn"]
+    drag_along(page, ".ruler", 4.5 / 12, 7.5 / 12)
+    page.click("[name=turn]")
+    page.fill("[name=degrees]", "-45")
+    page.click("[name=turn]")
+    page.fill("[name=degrees]", "360")
+    assert usable() == ["spin"]
+    page.click("[name=spin]")
+    assert texts(page, ".hints li :first-child") == [
+        "frames 104\u2013107: turn head -45°",
+        "frames 104\u2013107: spin head 360°",
+    ]
+    turn = {"bone": "head", "frames": [104, 107], "degrees": -45}
+    assert hints_on(page) == Hints(turn=[turn, turn | {"degrees": 360, "spin": True}])
+    page.keyboard.press("Control+z")
+    assert hints_on(page) == Hints(turn=[turn])
+
+
 def test_the_runs_hints_are_shown_and_downloaded_with_one_of_each_kind(show, workspace):
     parts, leg = artifacts(), creature().body.limb_names[creature().body.legs[0]]
     old = Hints(pin=[{"bone": "left_foot", "frame": 104, "pixel": [9, 8]}], contact=[{"bone": leg}])
