@@ -4,6 +4,7 @@ OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 python benchmarks/retarget.py [--rigs F
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -184,14 +185,18 @@ def long_take(rigs: Path, frames: int = 10_000) -> None:
     head, _, motion = (rigs.parent / "bvh" / "cmu_12_01_walk.bvh").read_text().partition("Frames:")
     there = motion.strip().splitlines()[3::4]
     rows = islice(cycle(there + there[-2:0:-1]), frames)
-    print(f"| {frames:,} frames on | the command |\n|---|---|")
+    print(f"| {frames:,} frames on | seconds of the processor | peak MB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         take, output = Path(folder, "take.bvh"), Path(folder, "result.glb")
         take.write_text(f"{head}Frames: {frames}\nFrame Time: 0.0333333\n" + "\n".join(rows) + "\n")
         judge.repack(judge.Gltf(rigs / "woman.glb"), [], bare := Path(folder, "bare.glb"))
-        for name, rig in ("woman, without clips", bare), ("woman, with 33 s of examples", rigs / "woman.glb"):
+        targets = {"woman, without clips": bare, "woman": rigs / "woman.glb", "raptor": rigs / "raptor.glb"}
+        for name, rig in targets.items():
+            start = os.times()
             cost = cost_of(Path(sys.executable).with_name("rotorig"), "retarget", take, rig, "-o", output)
-            print(f"| {name} | {cost} |", flush=True)
+            end = os.times()
+            seconds = end.children_user + end.children_system - start.children_user - start.children_system
+            print(f"| {name} | {seconds:.1f} | {cost.megabytes:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -53,6 +53,19 @@ def shift_cost(count: int, rate: float) -> sparse.sparray:
     return sparse.eye_array(count) + EASE * rate**4 * bend.T @ bend
 
 
+def with_feet_shifted(body: Body, poses: Poses, shifts: Float[np.ndarray, "frame leg 3"]) -> Poses:
+    """Each leg bends by itself, in the axes of what it hangs from: IK takes time with the cube of its bones."""
+    rotvecs, matrices = poses.rotvecs.copy(), body.matrices(poses)
+    for number, leg in enumerate(body.legs):
+        own = body.sole_limb == leg
+        chain = np.flatnonzero(body.below[:, body.sole_bones[own, 0]].any(1) & (body.limb == leg))
+        links = np.append(-1, np.searchsorted(chain, body.parents[chain[1:]]))
+        ends, freedom = np.searchsorted(chain, body.sole_bones[own, 0]), np.tile(FREEDOM, (len(chain), 1))
+        shift = shifts[:, [number]] @ matrices[:, body.parents[chain[0]], :3, :3]
+        rotvecs[:, chain] = reach(links, body.joints[chain], rotvecs[:, chain], body.soles[own], ends, shift, freedom)
+    return Poses(rotvecs, poses.root)
+
+
 def _hold_feet(
     body: Body, poses: Poses, seconds: np.ndarray, standing: Bool[np.ndarray, "frame leg"], clearance: float
 ) -> Poses:
@@ -69,12 +82,7 @@ def _hold_feet(
     # What all the standing feet need, the body gives: a straight leg cannot reach further down.
     carried = (shifts * standing[..., None]).sum(1) / np.maximum(standing.sum(1, keepdims=True), 1)
     carried = gaussian_filter1d(carried, 1.5 * rate, axis=0, mode="nearest") * [0.5, 1, 0.5]
-    of_leg, in_leg = np.searchsorted(body.legs, body.sole_limb), np.isin(body.limb, body.legs)
-    rotvecs = reach(
-        body.parents, body.joints, poses.rotvecs, body.soles, body.sole_bones[:, 0],
-        (shifts - carried[:, None])[:, of_leg], in_leg[:, None] * FREEDOM,
-    )  # fmt: skip
-    return Poses(rotvecs, poses.root + carried)
+    return Poses(with_feet_shifted(body, poses, shifts - carried[:, None]).rotvecs, poses.root + carried)
 
 
 def _swing(feet: Feet, poses: Poses, rate: float) -> Float[np.ndarray, "frame leg"]:

@@ -19,8 +19,9 @@ def treadmill(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> 
     if len(seconds) < 3 or is_aloft(body, poses):
         return np.zeros_like(poses.root)
     travel = belt(body, poses, seconds)
-    least = max(2 * length_of(find_path(body, poses, seconds)), SLOWEST_BELT * leg_length(body) * np.ptp(seconds))
-    return travel * (np.linalg.norm(np.diff(travel, axis=0), axis=1).sum() > least)
+    length = np.linalg.norm(np.diff(travel, axis=0), axis=1).sum()
+    is_quick = length > SLOWEST_BELT * leg_length(body) * np.ptp(seconds)
+    return travel * (is_quick and length > 2 * length_of(find_path(body, poses, seconds)))
 
 
 def contacts_of(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Bool[np.ndarray, "frame limb"]:

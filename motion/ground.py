@@ -68,7 +68,7 @@ def settle(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Pos
 
 
 def _legs_only(body: Body) -> tuple[Body, np.ndarray]:
-    """The bones that lead to a sole, and their numbers: IK takes time with the cube of the bones that it is given."""
+    """The bones that lead to a sole, and their numbers. Planting poses the body many times, and needs no others."""
     keep = body.below[:, np.append(body.sole_bones, 0)].any(1)
     kept, number = np.flatnonzero(keep), np.cumsum(keep) - 1
     for bone in np.flatnonzero(~keep):

@@ -5,9 +5,8 @@ from jaxtyping import Bool, Float
 from scipy import sparse
 
 from ...kinematics.differences import difference, solve
-from ...kinematics.ik import reach
 from ...motion.contacts import LOW, find_contacts, is_aloft, leg_length, measure_feet
-from ...motion.feet import FREEDOM, HOLD, shift_cost
+from ...motion.feet import HOLD, shift_cost, with_feet_shifted
 from ...schemas.body import Body, Poses
 from ...schemas.hints import Corrections
 from .easing import Seconds, eased, seconds_from
@@ -35,7 +34,7 @@ def standing_now(body: Body, poses: Poses, seconds: Seconds, stood: Legs) -> Leg
 def replanted(body: Body, poses: Poses, seconds: Seconds, standing: Legs, moved: Legs, told: Corrections) -> Poses:
     """A foot stays where a hint has put it, and the rest of its step comes to it."""
     count, rate, down = len(seconds), 1 / (24 * np.median(np.diff(seconds))), told.contacts[:, body.legs] > 0
-    in_leg, of_leg = body.limb[:, None] == body.legs, np.searchsorted(body.legs, body.sole_limb)
+    in_leg = body.limb[:, None] == body.legs
     put = (pinned(told) | told.held | (told.nearer != 0)) @ in_leg | (told.contacts[:, body.legs] < 0)
     near = np.column_stack([seconds_from(own, seconds) < MARGIN_SECONDS for own in (moved | down).T])
     loose, frames = (1 - eased(put.astype(float), put, seconds)) ** 4, near.any(1)
@@ -51,10 +50,8 @@ def replanted(body: Body, poses: Poses, seconds: Seconds, standing: Legs, moved:
             grounded = 0.2 * HOLD * np.maximum((stands | (heights < 0)) * loose[:, leg], down[:, leg])
             fixed = sparse.diags_array(FIXED * ((put[:, leg] & ~down[:, leg]) | ~near[:, leg]) + grounded)
             shifts[:, leg, 1] = solve(calm + fixed, -grounded * heights)
-        rotvecs[frames] = reach(
-            body.parents, body.joints, rotvecs[frames], body.soles, body.sole_bones[:, 0],
-            (shifts * near[..., None])[frames][:, of_leg], in_leg.any(1)[:, None] * FREEDOM,
-        )  # fmt: skip
+        some = Poses(rotvecs[frames], poses.root[frames])
+        rotvecs[frames] = with_feet_shifted(body, some, (shifts * near[..., None])[frames]).rotvecs
     return Poses(np.where((near @ in_leg.T)[..., None], rotvecs, poses.rotvecs), poses.root)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from jaxtyping import Float
 
+from ...formats.timing import frames_of
 from ...kinematics.rotations import about, unit
 from ...motion.ground import leg_height
 from ...schemas.body import Body, Poses
@@ -18,10 +19,14 @@ NARROWEST, WIDEST = 0.75, 1.25
 """The shoulders' usual width, over that in the neutral pose, and over what the source makes of its own."""
 OFF_FLOOR = 0.15
 """In leg heights."""
+MOST_FRAMES = 1000
+"""Each check is of what a clip usually does, which so many of its frames tell."""
 
 
 def doubts(source: Figure, clip: Clip, target: Figure, result: Clip, pairs: Pairs) -> tuple[str, ...]:
     """One line for each fault, naming the bones."""
+    frames = slice(None, None, -(-len(clip.seconds) // MOST_FRAMES))
+    clip, result = frames_of(clip, frames), frames_of(result, frames)
     theirs, own = performed(source, clip), target.character.poses(result)
     found = _floor(source.body, theirs, target.body, own)
     if source.body.is_humanoid and target.body.is_humanoid:

@@ -25,18 +25,22 @@ def at_height(source: Body, poses: Poses, target: Body, copied: Poses, scale: fl
     """
     soles, joints = _lowest(source, poses)
     lowest = np.minimum(soles, (joints - FLESH * leg_height(source)).clip(0))
-    own_soles, some = target.sole_points(copied)[..., 1].min(1), target.thinned(POINTS)
+    own_lowest, some = target.sole_points(copied)[..., 1].min(1), target.thinned(POINTS)
     is_body = np.array([role not in ("", "tail") for role in target.roles])[some.surface.bones[:, 0]]
-    own_skin = some.points(copied)[:, is_body, 1].min(1)
-    own_lowest = own_soles + _down(source, soles, joints) * (own_skin - own_soles).clip(max=0)
+    down = _down(source, soles, joints)
+    if (low := down > 0).any():
+        own_skin = some.points(Poses(copied.rotvecs[low], copied.root[low]))[:, is_body, 1].min(1)
+        own_lowest[low] += down[low] * (own_skin - own_lowest[low]).clip(max=0)
     return Poses(copied.rotvecs, copied.root + np.outer(scale * lowest - own_lowest, [0, 1, 0]))
 
 
 def planted_while_standing(source: Body, poses: Poses, free: Poses, planted: Poses) -> Poses:
     """Planting the foot of one who kneels would push the other knee through the floor."""
     down = _down(source, *_lowest(source, poses))[:, None]
-    turns = between(exp(planted.rotvecs), exp(free.rotvecs), down)
-    return Poses(log(turns), planted.root + down * (free.root - planted.root) * [0, 1, 0])
+    rotvecs, low = planted.rotvecs.copy(), down[:, 0] > 0
+    if low.any():
+        rotvecs[low] = log(between(exp(rotvecs[low]), exp(free.rotvecs[low]), down[low]))
+    return Poses(rotvecs, planted.root + down * (free.root - planted.root) * [0, 1, 0])
 
 
 def lowest_part(body: Body, poses: Poses) -> Float[np.ndarray, "frame"]:
