@@ -8,14 +8,15 @@ import numpy as np
 
 from .falloff import Falloff, next_row, start_falloff
 from .lanes import LANES, if_less, kernel, minimum, negative, spread
-from .memory import load, store
+from .memory import load, prefetch, store
 from .scene import MAX_ALPHA, MIN_TRANSMITTANCE
-from .strips import offsets, strip_at
+from .strips import coming_splat, offsets, strip_at
 from .table import CURVATURE
 
 CHANNELS = 3
 # Only a splat about this opaque can reach the cap; the others' loops are compiled without it.
 LOG2_NEAR_CAP = np.float32(np.log2(MAX_ALPHA - 0.001))
+TAPE_AHEAD = 128 * LANES
 _PLANES = 1 + CHANNELS  # the light that is left, and the colours
 # Strips whose falloffs are started together. One at a time, each would wait for its own exponentials.
 _RUN = 64
@@ -39,6 +40,7 @@ def _draw(
         store(canvas, (at + 2 * pitch,), green + weight * colour[1])
         store(canvas, (at + 3 * pitch,), blue + weight * colour[2])
         store(tape, (head,), weight)
+        prefetch(tape, (head + TAPE_AHEAD,))
         at, head = at + _PLANES * pitch, head + LANES
         if head == end:
             break
@@ -59,6 +61,7 @@ def composite(
     for first in range(0, len(strips), _RUN):
         run = min(_RUN, len(strips) - first)
         for i in range(run):
+            prefetch(splats, (coming_splat(strips, first + i, 1), 0))
             splat, x, y, _ = strip_at(strips, first + i)
             dx, dy = offsets(splats, splat, x, y)
             alpha, ratio = start_falloff(splats, splat, log2_opacities[splat], dx, dy)

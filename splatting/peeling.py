@@ -5,18 +5,17 @@
 
 import numpy as np
 
-from .compositing import CHANNELS, LOG2_NEAR_CAP
+from .compositing import CHANNELS, LOG2_NEAR_CAP, TAPE_AHEAD
 from .lanes import LANES, Lanes, if_less, kernel, pair_sums, spread, total
 from .memory import load, prefetch, store
 from .scene import MAX_ALPHA
-from .strips import offsets, strip_at
+from .strips import coming_splat, offsets, strip_at
 from .table import SUM_FIELDS, V_COLOUR
 
 _LIGHT, _BEHIND, _V_IMAGE = range(3)
 _PLANES = _V_IMAGE + CHANNELS
 # A capped splat lets this much through, with a margin for rounding.
 _CAPPED_SHARE = np.float32((1 - MAX_ALPHA) * 1.0005)
-_TAPE_AHEAD = 64 * LANES
 
 
 @kernel
@@ -28,7 +27,7 @@ def _peel(
     m = m_j = m_jj = v_red = v_green = v_blue = spread(0)
     while True:
         head -= LANES
-        prefetch(tape, (head - _TAPE_AHEAD,))
+        prefetch(tape, (head - TAPE_AHEAD,))
         weight, light, behind = load(tape, (head,)), load(canvas, (at,)), load(canvas, (at + pitch,))
         red, green = load(canvas, (at + 2 * pitch,)), load(canvas, (at + 3 * pitch,))
         blue = load(canvas, (at + 4 * pitch,))
@@ -75,6 +74,9 @@ def composite_backward(
 
     head, flat, sums = len(tape), canvas.reshape(-1), np.zeros((len(splats), SUM_FIELDS), np.float32)
     for index in range(len(strips) - 1, -1, -1):
+        coming = coming_splat(strips, index, -1)
+        prefetch(splats, (coming, 0))
+        prefetch(sums, (coming, 0))
         splat, x, y, rows = strip_at(strips, index)
         colour, (dx, dy) = (colours[splat, 0], colours[splat, 1], colours[splat, 2]), offsets(splats, splat, x, y)
         at, end = _PLANES * pitch * (y + rows - 1) + x, head - rows * LANES

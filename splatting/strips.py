@@ -7,10 +7,13 @@ ahead of the arithmetic. Lanes right of a splat's box are too faint to be drawn.
 import numpy as np
 
 from .lanes import LANES, Lanes, kernel, lane_numbers
+from .memory import prefetch
 from .table import BOTTOM, LEFT, RIGHT, SAFE_ROWS, TOP, X, Y
 
 STRIP_FIELDS = 4  # its splat, its left column, its top row and its number of rows
 _HALF = np.float32(0.5)
+# In the order of depth, splats lie all over their tables. So each is fetched this many before it is needed.
+_AHEAD = 12
 
 
 @kernel
@@ -35,7 +38,8 @@ def count_strips(splats: np.ndarray) -> tuple[int, int]:
 @kernel
 def cut_strips(splats: np.ndarray, order: np.ndarray, strips: np.ndarray) -> None:
     count = 0
-    for splat in order:
+    for i, splat in enumerate(order):
+        prefetch(splats, (order[min(i + _AHEAD, len(order) - 1)], LEFT))
         x, right, top, bottom, safe_rows = _box(splats, np.uintp(splat))
         y = top
         while x < right:
@@ -49,6 +53,12 @@ def cut_strips(splats: np.ndarray, order: np.ndarray, strips: np.ndarray) -> Non
 def strip_at(strips: np.ndarray, index: int) -> tuple:
     strip = strips[np.uintp(index)]
     return np.uintp(strip[0]), np.intp(strip[1]), np.intp(strip[2]), np.intp(strip[3])
+
+
+@kernel
+def coming_splat(strips: np.ndarray, index: int, way: int) -> int:
+    """The one to prefetch, on the way up (1) or down (-1) the strips."""
+    return strips[np.uintp(min(max(index + way * _AHEAD, 0), len(strips) - 1)), 0]
 
 
 @kernel
