@@ -56,7 +56,7 @@ def _by_sam(
     from .seed import seed_from_box, seed_from_mask, seed_from_motion, seed_from_point
 
     sam, subject = Sam(settings), Spool(footage.frames.shape[:3], bool)
-    wide = Sam(settings.model_copy(update={"size": min(settings.size + _WIDER, 1024)}))
+    wide = Sam(settings, min(settings.size + _WIDER, 1024))
     with fast_inference():
         if box is not None:
             seed = seed_from_box(sam, footage, frame, box, point)

@@ -17,6 +17,7 @@ class Encoder:
         side, tile = size // 4, self._hiera.pos_embed_window
         places = interpolate(self._hiera.pos_embed, side, mode="bicubic") + tile.tile([side // tile.shape[-1]] * 2)
         self._places = places.permute(0, 2, 3, 1).contiguous()
+        self._windows = _windows(self._hiera, size)
         # The finer two levels pass through two linear maps, and the 256 channels between them are never needed.
         narrowings = model.mask_decoder.conv_s0, model.mask_decoder.conv_s1
         self._fine = [
@@ -28,7 +29,7 @@ class Encoder:
         """Features at a quarter and an eighth of the side, as the mask decoder takes them, and at a sixteenth."""
         grid, levels = self._hiera.patch_embed(pixels) + self._places, []
         for index, block in enumerate(self._hiera.blocks):
-            grid = _block(block, grid)
+            grid = _block(block, grid, self._windows[index])
             if index in self._hiera.stage_ends:
                 levels.append(grid)
         top, coarse = (
@@ -40,8 +41,19 @@ class Encoder:
         return [level.permute(0, 3, 1, 2) for level in (*fine, coarse)]
 
 
-def _block(block: Any, grid: Grid) -> Grid:
-    normed, window = block.layer_norm1(grid), block.window_size or grid.shape[1]
+def _windows(hiera: Any, size: int) -> list[int]:
+    """Each block's, or 0 for the whole picture. They tile it, as one that hangs over its edge is computed in full."""
+    trained, side = hiera.config.window_size_per_stage, size // 32
+    last = math.ceil(side / math.ceil(side / trained[3]))
+    by_stage, windows = [*trained[:2], 2 * last, last], []
+    for index, block in enumerate(hiera.blocks):
+        stage = sum(index > end + 1 for end in hiera.stage_ends)  # A stage's first block has the window before it.
+        windows.append(by_stage[stage] if block.window_size else 0)
+    return windows
+
+
+def _block(block: Any, grid: Grid, window: int) -> Grid:
+    normed, window = block.layer_norm1(grid), window or grid.shape[1]
     if block.query_stride:
         grid = _halved(block.proj(normed))
     count = math.ceil(normed.shape[1] / window)

@@ -1,19 +1,19 @@
 """SAM 2.1's parts, driven one frame at a time, so that each frame has its own crop and old ones are forgotten."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from torch import Tensor
 from torch.nn.functional import interpolate
 
 from ...formats.models import load_model
 from ...schemas.settings.segment import SegmentSettings
 from .crop import Crop
+from .decoder import Decoder
 from .encoder import Encoder
 
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]) * 255, np.array([0.229, 0.224, 0.225]) * 255
@@ -51,11 +51,12 @@ class Recalled:
 
 
 class Sam:
-    def __init__(self, settings: SegmentSettings) -> None:
-        self.size = settings.size
-        self.model = load_model("Sam2VideoModel", settings.model, settings.revision, _resize, self.size)
-        self._grid = self.model.get_image_wide_positional_embeddings()
-        self._encoder, shape = Encoder(self.model, self.size), torch.Size((1, 1, self.size // 16, self.size // 16))
+    def __init__(self, settings: SegmentSettings, size: int | None = None) -> None:
+        """With another `size` than the settings' it shares the model, and can only look and be prompted."""
+        self.size = size or settings.size
+        self.model = load_model("Sam2VideoModel", settings.model, settings.revision, _resize, settings.size)
+        self._encoder, self._decoder = Encoder(self.model, self.size), Decoder(self.model, self.size)
+        shape = torch.Size((1, 1, self.size // 16, self.size // 16))
         self._position = _tokens(
             self.model.vision_encoder.neck.position_encoding(shape, self.model.device, torch.float32)
         )
@@ -73,9 +74,8 @@ class Sam:
         recalled: Recalled | None = None,
     ) -> list[Guess]:
         """Three guesses for each prompt. Points are in the frame's pixels, and 0 outside, 1 inside, or 2, 3 a box."""
-        where = self._tensor(view.crop.fractions(points) * self.size - 0.5)[None]
         features = recalled.features if recalled else view.coarse + self.model.no_memory_embedding.view(1, -1, 1, 1)
-        return self._decode(view, features, where, torch.tensor(labels).expand(where.shape[:3]))[0]
+        return self._decode(view, features, view.crop.fractions(points), labels)[0]
 
     def recall(self, view: View, first: Memory, recent: Sequence[Memory], frames: int) -> Recalled | None:
         """The remembered subject, if it is in view. `recent` is newest first; only `frames` of it are seen in full."""
@@ -91,7 +91,7 @@ class Sam:
             len(pointers),
         )
         features = features.flatten(0, 2).T.reshape(view.coarse.shape)
-        guesses, present = self._decode(view, features, self._tensor(np.zeros((1, 1, 1, 2))), torch.tensor([[[-1]]]))
+        guesses, present = self._decode(view, features, np.zeros((1, 1, 2)), [-1])
         return Recalled(features, guesses) if present else None
 
     def remember(self, view: View, guess: Guess) -> Memory:
@@ -103,13 +103,11 @@ class Sam:
         return Memory(_tokens(features), _tokens(position), pointer)
 
     def _decode(
-        self, view: View, features: Tensor, points: Tensor, labels: Int[Tensor, "1 prompt point"]
+        self, view: View, features: Tensor, points: Float[np.ndarray, "prompt point xy"], labels: Sequence[int]
     ) -> tuple[list[Guess], bool]:
-        sparse, dense = self.model.prompt_encoder(points, labels.to(points.device), None, None)
-        logits, quality, tokens, presence = self.model.mask_decoder(
-            features, self._grid, sparse, dense, True, view.fine
-        )
-        parts = logits.flatten(0, 2).cpu().numpy(), quality.flatten().tolist(), tokens.flatten(0, 2)
+        kinds = torch.tensor(labels, device=self.model.device).expand(points.shape[:2])
+        logits, quality, tokens, presence = self._decoder(features, view.fine, self._tensor(points), kinds)
+        parts = logits.flatten(0, 1).cpu().numpy(), quality.flatten().tolist(), tokens.flatten(0, 1)
         return [Guess(*each) for each in zip(*parts, strict=True)], bool(presence.max() > 0)
 
     def _age_code(self, count: int) -> Float[Tensor, "age 1 channel"]:
@@ -129,10 +127,6 @@ def _resize(config: Any, size: int) -> None:
     config.image_size = config.prompt_encoder_config.image_size = size
     config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
     config.memory_attention_rope_feat_sizes = [size // 16] * 2
-    # Windows that tile the picture, as those that hang over its edge are computed in full.
-    backbone, side = config.vision_config.backbone_config, size // 32
-    window = math.ceil(side / math.ceil(side / backbone.window_size_per_stage[3]))
-    backbone.window_size_per_stage = [*backbone.window_size_per_stage[:2], 2 * window, window]
 
 
 def _tokens(features: Float[Tensor, "1 channel side side"]) -> Float[Tensor, "token 1 channel"]:
