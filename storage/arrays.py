@@ -18,6 +18,10 @@ from .header import ArrayInfo
 CHUNK_BYTES = 2 << 20
 CACHED_CHUNKS = 4
 SAMPLE_BYTES = 128 << 10
+KEPT_ARRAYS, KEPT_BYTES = 200, 256 << 10
+"""How many arrays stay in memory once they have been read, and the most that one of them holds."""
+_kept: dict[tuple[str, str, str], np.ndarray] = {}  # the least recently used first
+_keeping = threading.Lock()
 
 
 def write_array(files: DraftFiles, name: str, array: NamedArray) -> ArrayInfo:
@@ -62,7 +66,23 @@ def _compresses_well(array: NamedArray, rows: int) -> bool:
     return len(zlib.compress(sample, 1)) < len(sample) / 2
 
 
-def open_array(files: CheckedFiles, name: str) -> zarr.Array:
+def read_array(files: CheckedFiles, name: str) -> np.ndarray:
+    """Zarr takes a millisecond to open an array, and nearly every step reads the character's eighty."""
+    key = files.where, files.header.edition, name
+    with _keeping:
+        values = _kept.pop(key, None)
+    if values is None:
+        values = np.asarray(_open_array(files, name)[...])
+    if values.nbytes > KEPT_BYTES:
+        return values
+    with _keeping:
+        _kept[key] = values
+        if len(_kept) > KEPT_ARRAYS:
+            del _kept[next(iter(_kept))]
+    return values.copy()
+
+
+def _open_array(files: CheckedFiles, name: str) -> zarr.Array:
     return zarr.open_array(MemoryStore(cast(Any, files), read_only=True), path=name, mode="r", zarr_format=3)
 
 
@@ -70,7 +90,7 @@ class StoredFrames:
     """Frames that are read when asked for. Threads may share them, and each caller gets its own copy."""
 
     def __init__(self, files: CheckedFiles, name: str) -> None:
-        self._files, self._name, self._array = files, name, open_array(files, name)
+        self._files, self._name, self._array = files, name, _open_array(files, name)
         self.shape, self.dtype = self._array.shape, np.dtype(self._array.dtype)
         self._rows = self._array.chunks[0]
         self._chunks: dict[int, np.ndarray] = {}  # the least recently used first

@@ -8,9 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, TypeVar
 
-import numpy as np
-
-from .arrays import StoredFrames, open_array, write_array
+from .arrays import StoredFrames, read_array, write_array
 from .fields import NamedArray, field_hints, join, split
 from .files import CheckedFiles, DraftFiles
 from .folder import Folder
@@ -91,4 +89,4 @@ def _write_draft(files: DraftFiles, artifact: object, provenance: Provenance, ed
 
 
 def _read_array(files: CheckedFiles, name: str, lazily: bool) -> Any:
-    return StoredFrames(files, name) if lazily else np.asarray(open_array(files, name)[...])
+    return StoredFrames(files, name) if lazily else read_array(files, name)

@@ -57,6 +57,15 @@ def assert_same(one, other):
         np.testing.assert_array_equal(one, other, strict=True)
 
 
+def test_a_second_reading_shows_what_is_stored_and_not_what_was_done_to_the_first(tmp_path):
+    path = tmp_path / "a.zarr"
+    save(path, Bare(np.arange(3)))
+    load(path, Bare).values[:] = 9
+    assert load(path, Bare).values.tolist() == [0, 1, 2]
+    save(path, Bare(np.arange(2)))
+    assert load(path, Bare).values.tolist() == [0, 1]
+
+
 def test_every_kind_of_field_comes_back(tmp_path):
     clips, names = (clip("../走る", 3), clip("", 1)), ("[b]", 'a"b')
     mixed = Mixed(clips, (), clip("c", 2), None, names, ((1, "a"),), {"z/..": np.ones(2), "a": np.ones(0)}, 7, np.inf)
