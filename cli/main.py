@@ -34,6 +34,7 @@ for command in (run, rerun, batch, serve, inspect, edit, retarget, roles, demo, 
 
 def main(arguments: list[str] | None = None) -> int:
     atexit.register(gc.freeze)  # Python would search torch's and Prefect's objects for garbage, for most of a second.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)  # It would also do so several times as they are imported.
     # Output that is redirected on Windows is in a code page, which lacks most letters of users' names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

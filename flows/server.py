@@ -32,6 +32,8 @@ _FOR_ONE_RUN = {
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
 }
+# To remember that there are no blocks to register, it would import every Prefect plugin.
+_NO_BLOCKS = {"PREFECT_API_BLOCKS_REGISTER_ON_START": "false", "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false"}
 _WITH_UI = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
@@ -72,7 +74,7 @@ def prefect_server(port: int | None = None) -> Iterator[Callable[[], AbstractCon
         password = _kept(password_file(port), password) if port else password
     # The UI's files are copied before they are served, by default into the installed package.
     kind = _WITH_UI | {"PREFECT_UI_STATIC_DIRECTORY": str(home / "ui")} if port else _FOR_ONE_RUN
-    server = kind | {"PREFECT_SERVER_API_AUTH_STRING": password, "PREFECT_API_BLOCKS_REGISTER_ON_START": "false"}
+    server = kind | _NO_BLOCKS | {"PREFECT_SERVER_API_AUTH_STRING": password}
     with log:
         process = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("server_process.py")), str(port or 0)],

@@ -41,7 +41,10 @@ def serve(port: int) -> None:
                 print(f"http://127.0.0.1:{self.servers[0].sockets[0].getsockname()[1]}/api", flush=True)
                 os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nobody reads the pipe any more.
 
-    app = create_app(ephemeral=not port, final=True)
+    app = create_app(ephemeral=not port)
+    # FastAPI prepares a route when it is first tried. Now the run is busy with its imports; later it would wait.
+    for route in app.api_app.routes:  # pyright: ignore[reportAttributeAccessIssue]
+        route.matches({"type": "http", "method": "GET", "path": "/none", "headers": []})
     server = Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error", lifespan="on"))
     server.run()
     os._exit(0)  # Unloading Prefect would take another second.
