@@ -52,6 +52,7 @@ def preview_frames(
         )
         pixels = overlay.pixels[frame] * (width, height) / full_size
         fitted = draw_discs(picture, pixels, overlay.depths[frame], overlay.radii[frame] * scale, overlay.colours)
-        return np.hstack([picture, fitted, studio.picture(pose), aside.picture(pose)])
+        vertices = studio.vertices(pose)
+        return np.hstack([picture, fitted, studio.picture(pose, vertices), aside.picture(pose, vertices)])
 
     return threaded_map(panels, zip(poses, track(frames, "Drawing the preview"), strict=True))

@@ -59,16 +59,24 @@ class Studio:
         for start in range(0, len(self.clip.seconds), FRAMES_AT_ONCE):
             yield from self._vertices(skin, start, FRAMES_AT_ONCE)
 
-    def picture(self, frame: int) -> UInt8[np.ndarray, "height width rgb"]:
+    def vertices(self, frame: int) -> Float[np.ndarray, "vertex 3"]:
+        return self._vertices(self.skin, frame, 1)[0]
+
+    def picture(self, frame: int, vertices: Float[np.ndarray, "vertex 3"]) -> UInt8[np.ndarray, "height width rgb"]:
         camera = Camera(self.R_camera_body[frame], self.positions[frame], self.focal, self.width, self.height)
-        vertices = self._vertices(self.skin, frame, 1)[0]
+        faces, colours, floor = self.skin.faces, self.skin.face_colours, self._floor(camera, vertices)
+        return draw(camera.from_world(vertices), faces, colours, camera.K, camera.width, camera.height, floor, 2)[0]
+
+    def _floor(self, camera: Camera, vertices: Float[np.ndarray, "vertex 3"]) -> UInt8[np.ndarray, "height width rgb"]:
+        """Its squares and the shadow are soft, so half the pixels along each side will do."""
+        width, height = (max(side // 2, 2) for side in (self.width, self.height))
+        camera = replace(camera, focal=self.focal / 2, width=width, height=height)
         x, z, depth = camera.floor_points(self.floor, self.reach)
         squares = stripes(x * (SQUARES_PER_SIZE / self.size)) * stripes(z * (SQUARES_PER_SIZE / self.size))
         darkness = (0.2 + 0.09 * squares) * (1 - (depth / self.reach) ** 2)
         light = (1 - darkness) * (1 - 0.35 * camera.shadow(vertices, self.skin.faces, self.floor))
-        floor = cv2.merge([(light * channel).astype(np.uint8) for channel in BACKDROP]).astype(np.uint8)
-        faces, colours = self.skin.faces, self.skin.face_colours
-        return draw(camera.from_world(vertices), faces, colours, camera.K, camera.width, camera.height, floor, 2)[0]
+        floor = cv2.merge([(light * channel).astype(np.uint8) for channel in BACKDROP])
+        return cv2.resize(floor, (self.width, self.height)).astype(np.uint8, copy=False)
 
 
 def follow(centres: Float[np.ndarray, "frame 3"], seconds: Float[np.ndarray, "frame"]) -> np.ndarray:

@@ -77,7 +77,8 @@ def test_the_studio_shows_the_same_whichever_axis_is_up():
     rig = replace(character.rig, skeleton=laid_down(character.rig.skeleton), up="z")
     other = replace(character, rig=rig, T_world_body=T @ character.T_world_body)
     turned = replace(motion, clip=laid_down(motion.clip), R_camera_world=motion.R_camera_world @ T[:3, :3].T)
-    upright, lying = (Studio(*pair, 96, 64).picture(1).astype(int) for pair in ((character, motion), (other, turned)))
+    studios = Studio(character, motion, 96, 64), Studio(other, turned, 96, 64)
+    upright, lying = (studio.picture(1, studio.vertices(1)).astype(int) for studio in studios)
     assert upright.std() > 10 and np.abs(upright - lying).mean() < 0.5
 
 
