@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
+from .body import Body
+
 JOINTS = {"shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand", "hip": "thigh", "knee": "shin", "ankle": "foot"}
 """A person's joints, each with the role of the bone that starts there."""
 SIDED = (*JOINTS, "eye", "ear", "index", "pinky", "thumb", "heel", "toe")
@@ -51,3 +53,6 @@ class Landmarks:
     def lead(self) -> bool:
         """Whether they are a whole person's, with a 3D guess, from which a fit can start."""
         return bool(self.views) and self.views[0].guess is not None and set(PERSON) <= set(self.names)
+
+    def lead_the_fit_of(self, body: Body) -> bool:
+        return self.lead and body.is_humanoid

@@ -29,14 +29,14 @@ def find_handling(background: Tracks, masks: Frames, guess: float) -> Camera:
         handling = "still"
     elif usable.mean() > 0.5:
         focals = guess * np.geomspace(0.5, 3, 13)
-        fits = [_turns(start, end, trust, candidate) for candidate in focals]
-        misses = np.array([np.quantile(miss[good], 0.7) for _, miss in fits])
+        fits = (_turns(start, end, trust, candidate) for candidate in focals)
+        rotations, misses = map(np.array, zip(*((R, np.quantile(miss[good], 0.7)) for R, miss in fits), strict=True))
         carried_miss = np.quantile(_carried_misses(start, end, trust)[good], 0.7)
         if misses.min() > 4 * carried_miss + 0.25:
             handling = "carried" if carried_miss < 0.3 else "unknown"
         elif misses.min() < UNTRACKED * guess:
             best = int(np.argmin(np.log(misses + 0.03) + 0.15 * np.log(focals / guess) ** 2))
-            focal, turns[usable], handling = focals[best], fits[best][0][usable], "turns"
+            focal, turns[usable], handling = focals[best], rotations[best, usable], "turns"
     R_camera_first = [np.eye(3)]
     for turn in turns:
         R_camera_first.append(turn @ R_camera_first[-1])

@@ -22,11 +22,12 @@ def correspond(
 
     Without `renders`, it makes them itself.
     """
-    if landmarks and landmarks.lead and character.body.is_humanoid:
+    # First, as the camera is being found beside it. Torch's threads would all wait for the one that shares its core.
+    tracks = subject_tracks(footage, masks, settings.flow_side)
+    if landmarks and landmarks.lead_the_fit_of(character.body):
         appearance = Appearance.blank(len(character.body.surface.points))
     else:
         from .appearance import describe, describe_rig  # late, as torch takes seconds to load
 
         appearance = describe(footage, masks, renders or describe_rig(character, settings), settings)
-    matches = match(appearance, character.body.surface.points)
-    return Correspondence(appearance, matches, subject_tracks(footage, masks, settings.flow_side))
+    return Correspondence(appearance, match(appearance, character.body.surface.points), tracks)

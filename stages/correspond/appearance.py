@@ -34,18 +34,21 @@ def describe_rig(character: Character, settings: CorrespondSettings) -> Renders:
 
 
 def describe(footage: Footage, masks: Masks, renders: Renders, settings: CorrespondSettings) -> Appearance:
-    describer, present = Describer(settings), np.flatnonzero(areas(masks.subject))
+    describer, present = Describer(settings, renders.basis), np.flatnonzero(areas(masks.subject))
     frames = present[np.unique(np.floor(footage.seconds[present] * settings.rate + 0.01), return_index=True)[1]]
     filmed = []
     for frame in track(frames.tolist(), "Describing the subject"):
         found = describer(footage.frames[frame], masks.subject[frame])
         kept = found.cover >= min(LEAST_COVER, found.cover.max())
-        filmed.append(np.column_stack([found.pixels[kept], found.cover[kept], found.features[kept] @ renders.basis]))
-    most = max(map(len, filmed))
-    table = np.stack([np.pad(rows, ((0, most - len(rows)), (0, 0))) for rows in filmed]).astype(np.float32)
-    features = unit(table[..., 3:] - np.concatenate(filmed)[:, 3:].mean(0)) * (table[..., 2:3] > 0)
+        columns = found.pixels[kept], found.cover[kept, None], found.features[kept]
+        filmed.append(np.concatenate(columns, axis=1, dtype=np.float32))
+    mean = sum(rows[:, 3:].sum(0, float) for rows in filmed) / sum(map(len, filmed))
+    shape = len(filmed), max(map(len, filmed))
+    places, features = np.zeros((*shape, 3), np.float32), np.zeros((*shape, renders.basis.shape[1]), np.float16)
+    for key, rows in enumerate(filmed):
+        places[key, : len(rows)], features[key, : len(rows)] = rows[:, :3], unit(rows[:, 3:] - mean)
     of_rig = renders.directions, renders.features, renders.sees
-    return Appearance(frames, table[..., :2], table[..., 2], features.astype(np.float16), *of_rig)
+    return Appearance(frames, places[..., :2], places[..., 2], features, *of_rig)
 
 
 def _at(

@@ -26,9 +26,13 @@ class FeatureMap:
 
 
 class Describer:
-    def __init__(self, settings: CorrespondSettings) -> None:
+    def __init__(
+        self, settings: CorrespondSettings, basis: Float[np.ndarray, "model_feature feature"] | None = None
+    ) -> None:
+        """With a `basis`, it gives the features in that."""
         self.model = load_model("Dinov2Model", settings.model, settings.revision)
         self.patches = settings.patches
+        self.basis = None if basis is None else torch.tensor(basis, device=self.model.device)
 
     def __call__(
         self, picture: UInt8[np.ndarray, "height width rgb"], mask: Bool[np.ndarray, "height width"]
@@ -45,7 +49,9 @@ class Describer:
         crop = crop.astype(np.float32) / 255
         batch = torch.from_numpy((crop[..., :3] - MEAN) / DEVIATION).permute(2, 0, 1)[None]
         with fast_inference():
-            tokens = self.model(batch.to(self.model.device)).last_hidden_state[0, 1:].cpu().numpy()
+            tokens = self.model(batch.to(self.model.device)).last_hidden_state[0, 1:]
+        # Not by NumPy, whose threads would go on spinning beside torch's.
+        tokens = (tokens if self.basis is None else tokens @ self.basis).cpu().numpy()
 
         def patch_mean(values: np.ndarray) -> np.ndarray:
             return values.reshape(rows, PATCH, columns, PATCH).mean((1, 3))

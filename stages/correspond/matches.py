@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from jaxtyping import Float
 
@@ -34,7 +35,7 @@ def match(appearance: Appearance, points: Float[np.ndarray, "point xyz"]) -> Mat
         for key, patches in enumerate(appearance.features):
             likeness = patches.astype(np.float32) @ features.T
             best, top = likeness.argmax(1), likeness.max(1)
-            belief = np.exp(SHARPNESS * (likeness - top[:, None]))
+            belief = cv2.exp(SHARPNESS * (likeness - top[:, None]))
             found.point[side, key] = best
             found.confidence[side, key] = np.clip(top, 0, 1) * (belief * near[best]).sum(1) / belief.sum(1)
     return found
