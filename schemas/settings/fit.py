@@ -63,6 +63,8 @@ class SearchSettings(Section):
     """The share that the rig's own clips have in that."""
     limits: float = Field(default=10, ge=0)
     """The weight of knees and elbows not bending backwards."""
+    reach: float = Field(default=3, ge=0)
+    """The weight of a humanoid's raised hand not being behind its shoulder."""
     smoothness: float = Field(default=0.4, gt=0)
     """The weight of velocity and acceleration."""
     floor: float = Field(default=0.5, ge=0)

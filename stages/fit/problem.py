@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     from .views.cameras import ViewCamera
 
 
+class KeyFits(NamedTuple):
+    """A few frames, each fitted by itself from all round."""
+
+    frames: Int[np.ndarray, "key"]
+    costs: Float[np.ndarray, "key side"]
+    poses: Float[np.ndarray, "key side dof"]
+
+
 @dataclass(frozen=True)
 class Problem:
     setup: Setup
@@ -42,6 +50,7 @@ class Problem:
     """On which the build is decided, if not on all."""
     view_cameras: tuple["ViewCamera", ...] = ()
     """From which the other views' shots were made."""
+    standing_fits: KeyFits | None = None
 
     @classmethod
     def of(cls, setup: Setup) -> "Problem":
@@ -94,6 +103,8 @@ class Attempt:
     poses: Float[np.ndarray, "frame dof"]
     earlier: "Attempt | None" = None
     """An answer that already fitted the footage. How far the search then moved from it tells how unsure both are."""
+    rival: "Attempt | None" = None
+    """An answer with another camera, which fitted about as well."""
 
     def solution(self) -> Solution:
         """In a world that turns with the heading, where the root's rotation vector stays small."""

@@ -7,7 +7,7 @@ from jaxtyping import Float, Int
 
 from ..compiling import compiled, compiled_part
 from ..observations.outlines import Shots
-from ..observations.samples import Samples
+from ..observations.samples import CELL_PIXELS, Samples
 from .model import SHOWN, Model
 from .pose import BONES, HEADING, LIFT, PITCH, ROLL
 
@@ -163,20 +163,22 @@ def _seen_from(T: np.ndarray, matrices: np.ndarray) -> np.ndarray:
 @compiled_part
 def draw_front(model: Model, shots: Shots, samples: Samples, frame: int, which: np.ndarray, posed: Posed) -> None:
     """A depth buffer over the samples. Each point is a shallow bowl, so that on one surface the nearest wins."""
-    sample_at, places = samples.at[frame], samples.places[frame]
+    starts, places = samples.cell_starts[frame], samples.places[frame]
     points, pixels, normals = posed.points[0], posed.pixels[0], posed.normals[0]
     front, depth = posed.front, posed.depth
-    last = len(sample_at) - 1.0
+    last = len(starts) - 1.0
     radius = max(0.8 * shots.lenses[frame]["unit"] / np.sqrt(SHOWN * model.surface_count), 1.0)
     for k in which:
         if k >= model.surface_count or normals[k, 2] > 0.35:
             continue
         x, y = pixels[k, 0], pixels[k, 1]
-        for row in range(int(max(0.0, y - radius)), int(min(last, y + radius)) + 1):
-            for column in range(int(max(0.0, x - radius)), int(min(last, x + radius)) + 1):
-                sample = sample_at[row, column]
-                if sample >= 0:
-                    off = ((places[sample]["x"] - x) ** 2 + (places[sample]["y"] - y) ** 2) / (radius * radius)
-                    z = points[k, 2] + 1.5 * model.spacing * off
-                    if off < 1 and z < depth[sample]:
-                        front[sample], depth[sample] = k, z
+        left, right = (
+            int(min(max(0.0, (x - radius) / CELL_PIXELS), last)),
+            int(min(max(0.0, (x + radius) / CELL_PIXELS), last)),
+        )
+        for row in range(int(max(0.0, (y - radius) / CELL_PIXELS)), int(min(last, (y + radius) / CELL_PIXELS)) + 1):
+            for sample in range(starts[row, left], starts[row, right + 1]):
+                off = ((places[sample]["x"] - x) ** 2 + (places[sample]["y"] - y) ** 2) / (radius * radius)
+                z = points[k, 2] + 1.5 * model.spacing * off
+                is_nearer = (off < 1) & (z < depth[sample])  # With no branch, which would be mispredicted.
+                front[sample], depth[sample] = k if is_nearer else front[sample], z if is_nearer else depth[sample]

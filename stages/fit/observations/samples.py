@@ -20,12 +20,15 @@ PLACE = np.dtype([("x", float), ("y", float), ("area", float), ("patch", int)])
 FLOW = np.dtype([(name, np.float32) for name in ("x", "y", "weight", "variance")])
 """A step into the neighbouring frame's crop."""
 FORWARDS, BACKWARDS = range(2)
+CELL_PIXELS = 3
+"""Of the grid in which samples are looked up. The compiled code holds this number too."""
 
 
 class Samples(NamedTuple):
     places: Shaped[np.ndarray, "frame sample"]
-    at: Int[np.ndarray, "frame side side"]
-    """The sample in each pixel, or -1."""
+    """In the order of their cells, row by row."""
+    cell_starts: Int[np.ndarray, "frame row column"]
+    """The first sample in or after each cell, with one more column for the row's end."""
     flow: Shaped[np.ndarray, "frame way sample"]
 
 
@@ -37,12 +40,12 @@ def sample(traced: Traced, found: Correspondence) -> Samples:
     places["x"], places["y"] = np.moveaxis(at, -1, 0)
     places["area"] = tracks.valid / np.maximum(tracks.valid.sum(1, keepdims=True), 1)
     places["patch"] = _patches(found)
-    sample_at = np.full((count, crops.side, crops.side), -1, np.int16)
+    cells = -(-crops.side // CELL_PIXELS)
+    cell_starts = np.zeros((count, cells, cells + 1), np.int16)
     flow = np.zeros(tracks.trust.shape, FLOW)
     for frame in np.flatnonzero(tracks.valid.any(1)):
         valid = tracks.valid[frame]
         column, row = np.clip(at[frame].astype(int), 0, crops.side - 1).T
-        sample_at[frame, row[valid], column[valid]] = np.flatnonzero(valid)
 
         # A thin limb has few samples, but it is where the flow tells most.
         girth = DISTANCE_STEP * minimum_filter(traced.outside[frame], 2 * int(0.04 * size) + 1)[row, column]
@@ -53,7 +56,12 @@ def sample(traced: Traced, found: Correspondence) -> Samples:
             steps["x"], steps["y"] = (end - at[frame]).T
             steps["weight"] = telling / np.sqrt(telling.sum()) * tracks.trust[frame, way]
             steps["variance"] = (FLOW_ERROR * size) ** 2 + FLOW_ERROR_SHARE**2 * ((end - at[frame]) ** 2).sum(-1)
-    return Samples(places, sample_at, flow)
+
+        cell = np.where(valid, row // CELL_PIXELS * (cells + 1) + column // CELL_PIXELS, cell_starts[frame].size)
+        order = cell.argsort(kind="stable")
+        places[frame], flow[frame] = places[frame, order], flow[frame][:, order]
+        cell_starts[frame].flat = np.searchsorted(cell[order], np.arange(cell_starts[frame].size))
+    return Samples(places, cell_starts, flow)
 
 
 def with_patches(pieces: Shaped[np.ndarray, "frame piece"], samples: Samples) -> Shaped[np.ndarray, "frame piece"]:

@@ -15,9 +15,11 @@ from ..body.pose import BONES
 from ..objective import RANKS, term_costs
 from ..problem import Attempt
 from ..solver.build import polish
+from ..solver.trajectory import solve
 from ..threads import side_by_side
 from .mirroring import swapped
 
+STEPS = 3
 RIVALS = np.array([[[0, 2], [3, 1]], [[0, 3], [2, 1]]])
 """[a meeting's parity, swapped before it, swapped after it]: as it is, or swapped in all, odd or even steps."""
 
@@ -46,7 +48,7 @@ def _cross_pair(attempt: Attempt, pair: Bool[np.ndarray, "bone"]) -> Attempt:
     windows = [slice(first, last) for first, last in pairwise([0, *taken.widest[1:-1], count])]
 
     def refitted(when: np.ndarray) -> tuple[Attempt, np.ndarray]:
-        rival = polish(swapped(attempt, np.outer(when, pair | spine)), 2) if when.any() else polish(attempt, 1)
+        rival = solve(swapped(attempt, np.outer(when, pair | spine)), STEPS) if when.any() else solve(attempt, 1)
         return rival, np.add.reduceat(term_costs(rival, windows) @ RANKS, [window.start for window in windows])
 
     rivals, costs = zip(*side_by_side(refitted, [np.zeros(count, bool), np.ones(count, bool), odd, ~odd]), strict=True)

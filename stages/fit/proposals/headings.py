@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -14,8 +12,7 @@ from ....schemas.matching import SIDES
 from ..body.parts import whole
 from ..body.pose import HEADING, PITCH, body_dofs, camera_direction, rotvecs
 from ..objective import Objective
-from ..problem import Problem
-from ..setup import Setup
+from ..problem import Attempt, KeyFits, Problem
 from ..solver.frame import fit_frame
 from ..terms import COURSE, FACING
 from ..terms.term import Stretch
@@ -34,23 +31,12 @@ TILTING = 100.0
 HEADING_HOLD = 30.0
 
 
-class KeyFits(NamedTuple):
-    frames: Int[np.ndarray, "key"]
-    costs: Float[np.ndarray, "key side"]
-    poses: Float[np.ndarray, "key side dof"]
-
-
-_standing: WeakKeyDictionary[Setup, KeyFits] = WeakKeyDictionary()
-
-
-def standing_key_fits(setup: Setup) -> KeyFits:
-    """Made once, for the first guesses and for the question whether the posture changes."""
-    if setup not in _standing:
-        problem = Problem.of(setup).scaled(collision=0.1)
-        count = max(FEWEST_KEYS, int(KEYS_A_SECOND * setup.seconds[-1]))
-        frames = setup.key_frames[np.unique(np.linspace(0, len(setup.key_frames) - 1, count).round().astype(int))]
-        _standing[setup] = fit_key_frames(problem, frames, problem.mean_pose)
-    return _standing[setup]
+def with_standing_fits(start: Attempt) -> Attempt:
+    """They give the first guesses, and later tell whether the posture changes."""
+    problem, setup = start.problem, start.problem.setup
+    count = max(FEWEST_KEYS, int(KEYS_A_SECOND * setup.seconds[-1]))
+    frames = setup.key_frames[np.unique(np.linspace(0, len(setup.key_frames) - 1, count).round().astype(int))]
+    return Attempt(replace(problem, standing_fits=fit_key_frames(problem, frames, problem.mean_pose)), start.poses)
 
 
 def fit_key_frames(problem: Problem, frames: Int[np.ndarray, "key"], posture: Float[np.ndarray, "dof"]) -> KeyFits:
@@ -61,7 +47,8 @@ def fit_key_frames(problem: Problem, frames: Int[np.ndarray, "key"], posture: Fl
 def first_guesses(problem: Problem) -> list[Float[np.ndarray, "frame dof"]]:
     """The best paths of headings through the key frames that differ from one another."""
     setup = problem.setup
-    frames, costs, poses = standing_key_fits(setup)
+    assert problem.standing_fits
+    frames, costs, poses = problem.standing_fits
     totals, paths = _paths_through_the_middle(costs, poses, setup.seconds[frames])
     guesses = [spread_over_time(problem, poses[np.arange(len(frames)), path], frames) for path in paths]
     ranks = totals / len(frames) + [_heading_cost(problem, guess) for guess in guesses]

@@ -8,13 +8,14 @@ import numpy as np
 from jaxtyping import Float
 
 from ....schemas.progress import track
-from ..body.pose import camera_direction
+from ..body.pose import HEADING, camera_direction
 from ..objective import IS_MISFIT, RANKS, term_costs
 from ..problem import Attempt, Problem
 from ..solver.build import polish
 from ..solver.trajectory import solve
 from ..threads import side_by_side
 from .headings import first_guesses
+from .placing import placed_at_keys
 from .starts import facing_the_travel
 from .sweep import swept
 
@@ -24,6 +25,9 @@ FAIR_MISFIT, POOR_MISFIT = 60, 90
 """Of a mean frame, in the terms that lie within a frame."""
 SETTLED = 0.5
 """An attempt whose round gained less plays no more."""
+TIED = 4.0
+BETWEEN = np.radians([30, 100])
+"""Two leaders whose headings lie so far apart may be on either side of the truth."""
 SAME_CAMERA = np.cos(np.radians(8))
 
 
@@ -47,7 +51,8 @@ def knockout(start: Attempt) -> Attempt:
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]
         entrants += side_by_side(partial(_play_round, number), playing)
-    return leaders(entrants, 1, 0)[0].attempt
+    winner, *tied = leaders(entrants, 2, TIED)
+    return replace(winner.attempt, rival=tied[0].attempt if tied else None)
 
 
 def leaders(entrants: list[Entrant], count: int, margin: float) -> list[Entrant]:
@@ -81,7 +86,17 @@ def _first_entrants(problem: Problem) -> list[Entrant]:
         return Entrant.of(polish(_swept_and_polished(0, polish(begin(problem, poses), 4)), 2))
 
     starts = facing_the_travel(problem, guesses[0], misfit > POOR_MISFIT) if problem.setting("course") else []
-    return entrants + side_by_side(caught_up, starts)
+    return entrants + side_by_side(caught_up, starts + _between(problem, leaders(entrants, 2, MARGINS[1])))
+
+
+def _between(problem: Problem, best: list[Entrant]) -> list[Float[np.ndarray, "frame dof"]]:
+    """A subject that is shorter than the rig is first fitted turned in depth, one way or the other."""
+    first, second = (np.exp(1j * one.attempt.poses[:, HEADING]).mean() for one in (best[0], best[-1]))
+    if not BETWEEN[0] < abs(np.angle(first / second)) < BETWEEN[1]:
+        return []
+    pose = problem.mean_pose.copy()
+    pose[HEADING] = np.angle(first + second)
+    return [placed_at_keys(problem, pose)]
 
 
 def _play_round(number: int, entrant: Entrant) -> Entrant:

@@ -6,12 +6,11 @@ from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
 from ....kinematics.differences import difference, solve
-from ....kinematics.rotations import about, continuous, log, nearest_rotation, shortest_turn, unit
+from ....kinematics.rotations import about, continuous, log, nearest_rotation, unit
 from ....schemas.roles import SIDES
-from ..body.person import bone_direction
+from ..body.hinges import hinged_limbs
 from ..body.pose import HEADING, LIFT, R_steady_world, rotvecs
 from ..body.posing import new_posed, place
-from ..body.prior import LEFT
 from ..problem import Attempt, Problem
 from ..solver.build import polish
 from .sweep import swept
@@ -19,13 +18,6 @@ from .sweep import swept
 SMOOTHING_SECONDS = 0.04
 DEPTH_SECONDS = 0.25
 HEADING_SECONDS = 0.08
-STRAIGHT = 0.25
-"""The sine of the bend under which it no longer tells which way the hinge lies."""
-LIMBS = (
-    (("upper_arm", "forearm"), ("shoulder", "elbow", "wrist"), -1),
-    (("thigh", "shin"), ("hip", "knee", "ankle"), 1),
-)
-"""Their bones, their landmarks, and the way in which they bend."""
 
 
 def from_landmarks(start: Attempt) -> Attempt:
@@ -45,13 +37,9 @@ def from_landmarks(start: Attempt) -> Attempt:
     poses[:, HEADING] = np.unwrap(np.arctan2(-left[:, 2], left[:, 0]))
     turns = rotvecs(poses)
     turns[:, 0] = continuous(log(about(1, -poses[:, HEADING]) @ R_world_root))
-    for side in SIDES:
-        for parts, joints, way in LIMBS:
-            roles = [f"{side}_{part}" for part in parts]
-            spans = unit(np.diff([at[f"{side}_{joint}"] for joint in joints], axis=0))
-            wanted = (spans[:, :, None] @ R_world_root)[:, :, 0]
-            bones = [setup.body.roles.index(role) for role in roles]
-            turns[:, bones] = _limb_turns([bone_direction(setup.body, role) for role in roles], wanted, way)
+    for limb in hinged_limbs(setup.body):
+        spans = unit(np.diff([at[name] for name in limb.landmarks], axis=0))
+        turns[:, limb.bones] = continuous(limb.turns((spans[:, :, None] @ R_world_root)[:, :, 0]))
 
     poses[:, :3] = _places(problem, poses)
     lowest = setup.build.body(problem.amounts).sole_points(Attempt(problem, poses).solution().poses)[..., 1].min(1)
@@ -72,17 +60,6 @@ def _bridged(values: np.ndarray, weights: Float[np.ndarray, "frame"], seconds: n
     weights = weights / weights.max() + 1e-6
     system = sparse.diags_array(weights) + (width / np.median(np.diff(seconds))) ** 2 * step.T @ step
     return solve(system, weights[:, None] * values.reshape(len(values), -1)).reshape(values.shape)
-
-
-def _limb_turns(
-    rest: list[np.ndarray], wanted: Float[np.ndarray, "2 frame 3"], way: int
-) -> Float[np.ndarray, "frame 2 3"]:
-    """Of the upper bone and the hinge, such that both point as wanted."""
-    swing = shortest_turn(rest[0], wanted[0])
-    hinge = way * np.cross(wanted[0], wanted[1]) + STRAIGHT * swing @ LEFT
-    R_root_upper = nearest_rotation(5 * wanted[0][..., None] * rest[0] + unit(hinge)[..., None] * LEFT)
-    bend = shortest_turn(rest[1], (wanted[1][:, None] @ R_root_upper)[:, 0])
-    return np.stack([continuous(log(R_root_upper)), log(bend)], axis=1)
 
 
 def _places(problem: Problem, poses: Float[np.ndarray, "frame dof"]) -> Float[np.ndarray, "frame 3"]:

@@ -15,11 +15,11 @@ from ..body.parts import whole
 from ..body.pose import LIFT, Y, body_dofs, camera_direction, rotvecs
 from ..body.prior import any_posture
 from ..objective import IS_MISFIT, RANKS, Objective, term_costs
-from ..problem import Attempt, Problem
+from ..problem import Attempt, KeyFits, Problem
 from ..solver.build import polish
 from ..terms import NAMES
 from ..threads import side_by_side
-from .headings import fit_key_frames, standing_key_fits
+from .headings import fit_key_frames
 from .knockout import FAIR_MISFIT, Entrant
 from .placing import placed_at_keys
 from .starts import other_postures
@@ -52,14 +52,15 @@ class Start(NamedTuple):
 
 
 def in_any_posture(standing: Attempt) -> Attempt:
-    setup = standing.problem.setup
+    setup, keys = standing.problem.setup, standing.problem.standing_fits
+    assert keys
     prior = any_posture(setup.body, setup.examples, setup.settings.examples)
     free = replace(Problem.of(setup), prior=prior).scaled(**NOT_WALKING)
-    starts = _where_it_stands(standing) + _where_it_never_stands(standing, free)
+    starts = _where_it_stands(standing, keys) + _where_it_never_stands(standing, keys, free)
     if not starts:
         return standing
     begun = side_by_side(partial(_begin, free), starts)
-    best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun]))
+    best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun])) if len(begun) > 1 else 0
     if not _off_its_feet(begun[best]).any():
         return standing
     followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
@@ -73,9 +74,8 @@ def in_any_posture(standing: Attempt) -> Attempt:
     return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
 
 
-def _where_it_stands(standing: Attempt) -> list[Start]:
+def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
     """If the standing rig fits some frames far better than others."""
-    keys = standing_key_fits(standing.problem.setup)
     best = keys.costs.min(1)
     if np.quantile(best, 0.75) - best.min() < UNEVEN:
         return []
@@ -84,10 +84,9 @@ def _where_it_stands(standing: Attempt) -> list[Start]:
     return [Start(int(keys.frames[key]), keys.poses[key, side])]
 
 
-def _where_it_never_stands(standing: Attempt, free: Problem) -> list[Start]:
+def _where_it_never_stands(standing: Attempt, keys: KeyFits, free: Problem) -> list[Start]:
     """If even the frames that the standing rig fits best are fitted better from another posture, and it stays put."""
     setup = free.setup
-    keys = standing_key_fits(setup)
     is_travelling = setup.travel(standing.poses).travelling.mean() > 0.5
     postures = [] if is_travelling else other_postures(free)
     if not postures or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:

@@ -108,7 +108,7 @@ class Sweep:
         paths: list[Path] = []
         numbers, steps = range(len(self.poses))[frames], lapses(self.problem.setup.seconds[frames])
         for number, lapse in zip(numbers[order], [1, *steps[order]], strict=True):
-            paths = _distinct(self._extend(paths, number, float(lapse), restarts if paths else 4 * restarts, rng))
+            paths = self.extend(paths, number, float(lapse), restarts if paths else 4 * restarts, rng)
             for path in paths:
                 parts = zip(self.terms, path.memories, path.observed, strict=True)
                 path.memories = [term.remember(memory, observed, lapse) for term, memory, observed in parts]
@@ -122,7 +122,7 @@ class Sweep:
     def _final_cost(self, path: Path) -> float:
         return path.cost + sum(term.final_cost(memory) for term, memory in zip(self.terms, path.memories, strict=True))
 
-    def _extend(
+    def extend(
         self, paths: list[Path], number: int, lapse: float, restarts: int, rng: np.random.Generator
     ) -> list[Path]:
         present, dofs = self.poses[number], self.part.dofs
@@ -130,7 +130,7 @@ class Sweep:
         found: list[Path] = []
 
         def try_from(pose: np.ndarray, steps: int, targets: np.ndarray = NO_TARGETS) -> None:
-            found.append(self._joined(paths, self._fit(frame, pose, steps, targets), lapse))
+            found.append(self.joined(paths, self.fit(frame, pose, steps, targets), lapse))
 
         try_from(present, 1)
         # The costs of what is in front are known only at the end of a fit.
@@ -147,17 +147,17 @@ class Sweep:
                 if chosen in (index, len(self.sides)):
                     pose[side] = self.problem.mean_pose[side] + RANDOM_SPREAD * spread @ rng.normal(size=len(side))
             if fit_frame(self.objective, frame, pose, STEPS + 1, 0 * pose, hopeless=usual + HOPELESS) < np.inf:
-                found.append(self._joined(paths, _candidate(frame), lapse))
+                found.append(self.joined(paths, _candidate(frame), lapse))
         for path in (found[0], min(found, key=_cost)) if len(self.sides) > 1 else ():
             try_from(self._exchanged(path.last.pose), STEPS)
-        return found
+        return _distinct(found)
 
-    def _fit(self, frame: Frame, pose: np.ndarray, steps: int, targets: np.ndarray = NO_TARGETS) -> Candidate:
+    def fit(self, frame: Frame, pose: np.ndarray, steps: int, targets: np.ndarray = NO_TARGETS) -> Candidate:
         hold = self.problem.velocity_weights * (CARRY_HOLD if len(targets) else 0.0)
         fit_frame(self.objective, frame, pose, steps, hold, targets)
         return _candidate(frame)
 
-    def _joined(self, paths: list[Path], candidate: Candidate, lapse: float) -> Path:
+    def joined(self, paths: list[Path], candidate: Candidate, lapse: float) -> Path:
         """The candidate on the end of the path that leads to it most cheaply."""
         observed = [term.observe(candidate) for term in self.terms]
         dofs = self.part.dofs
@@ -182,7 +182,7 @@ class Sweep:
     def _try_exchange(self, number: int) -> tuple[Candidate, Candidate]:
         pose = self.poses[number]
         frame = with_backdrop(self.objective, self.room, number, pose)
-        return self._fit(frame, pose, STEPS), self._fit(frame, self._exchanged(pose), STEPS)
+        return self.fit(frame, pose, STEPS), self.fit(frame, self._exchanged(pose), STEPS)
 
 
 def _candidate(frame: Frame) -> Candidate:

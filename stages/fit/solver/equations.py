@@ -163,13 +163,23 @@ def add_products(
     sums = np.zeros((len(model.parents), 6, 7))
     for row in range(len(left)):
         k = rows[row]["point"]
+        # Held in registers: the compiler cannot know that writing the sums leaves them alone.
+        values = (
+            right[row, 0],
+            right[row, 1],
+            right[row, 2],
+            right[row, 3],
+            right[row, 4],
+            right[row, 5],
+            right[row, 6],
+        )
         for influence in range(2):
             bone, weight = bones[k, influence], weights[k, influence] * rows[row]["weight"]
             if weight > 0:
                 for i in range(6):
                     scaled = weight * left[row, i]
                     for j in range(7):
-                        sums[bone, i, j] += scaled * right[row, j]
+                        sums[bone, i, j] += scaled * values[j]
     for bone in range(len(sums) - 1, 0, -1):
         for i in range(6):
             for j in range(7):
@@ -187,9 +197,12 @@ def add_products(
         g[p] += as_left[6]
         for q in range(p + 1):
             if below[bone_of(dofs[q]), bone]:
+                lower = upper = 0.0
                 for i in range(6):
-                    H[p, q] += as_left[i] * right_twists[dofs[q], i]
-                    H[q, p] += left_twists[dofs[q], i] * as_right[i] if q < p else 0.0
+                    lower += as_left[i] * right_twists[dofs[q], i]
+                    upper += left_twists[dofs[q], i] * as_right[i]
+                H[p, q] += lower
+                H[q, p] += upper if q < p else 0.0
 
 
 @compiled

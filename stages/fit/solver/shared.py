@@ -9,6 +9,7 @@ from ..body.parts import whole
 from ..body.pose import body_dofs
 from ..objective import Objective, rows_of, take_in_rows
 from ..problem import Attempt
+from ..threads import each_side_by_side
 from .equations import Frame, row_jacobian
 from .frame import LEAST_DAMPING
 
@@ -30,22 +31,22 @@ def shared_step(
     problem = attempt.problem
     objective = Objective.of(problem, pulling=True)
     dofs = body_dofs(attempt.poses.shape[1])
-    room = objective.new_frame(whole(problem.model, dofs))
+    part = whole(problem.model, dofs)
     frames = frames[np.unique(np.linspace(0, len(frames) - 1, MOST_FRAMES).astype(int))]
-    total_H = len(frames) * precision
-    total_g = total_H @ away
-    for number in frames:
-        frame = objective.evaluate(room, number, attempt.poses[number])
+
+    def equations(index: int) -> tuple[np.ndarray, np.ndarray]:
+        frame = objective.evaluate(objective.new_frame(part), frames[index], attempt.poses[frames[index]])
         rows = rows_of(frame)
-        J = jacobian(frame, rows)
-        weighted = J.T * rows["weight"]
-        total_H += weighted @ J
-        total_g += weighted @ rows["residual"]
-        if poses_follow:
-            take_in_rows(frame)
-            H = frame.equations.H + np.diag(INERTIA * problem.velocity_weights[dofs] + LEAST_DAMPING)
-            cross = weighted @ row_jacobian(problem.model, rows, frame.posed, dofs)
-            through_pose = np.linalg.solve(H, cross.T).T
-            total_H -= through_pose @ cross.T
-            total_g -= through_pose @ frame.equations.g
-    return -np.linalg.solve(total_H, total_g)
+        roots = np.sqrt(rows["weight"])[:, None]
+        J = roots * jacobian(frame, rows)
+        H, g = J.T @ J, (roots[:, 0] * rows["residual"]) @ J
+        if not poses_follow:
+            return H, g
+        take_in_rows(frame)
+        own = frame.equations.H + np.diag(INERTIA * problem.velocity_weights[dofs] + LEAST_DAMPING)
+        cross = J.T @ (roots * row_jacobian(problem.model, rows, frame.posed, dofs))
+        through_pose = np.linalg.solve(own, cross.T).T
+        return H - through_pose @ cross.T, g - through_pose @ frame.equations.g
+
+    H, g = (np.mean(values, axis=0) for values in zip(*each_side_by_side(equations, range(len(frames))), strict=True))
+    return -np.linalg.solve(H + precision, g + precision @ away)

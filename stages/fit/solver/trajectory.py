@@ -5,14 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 from jaxtyping import Float
-from scipy.linalg import solveh_banded
 
 from ..body.pose import CAMERA
-from ..compiling import compiled
 from ..objective import WINDOW_FRAMES, Objective
 from ..problem import Attempt
 from ..terms.term import System
 from ..travel import Travel
+from .band import as_band, solve_band
 from .frame import RETREAT
 
 LONGEST_STEP = 0.5
@@ -86,22 +85,8 @@ def _solve_window(
     damping = np.full(size, DAMPING)
     damping[CAMERA] = 0  # Their diagonal is the stiff tie between frames, a share of which would hold them fast.
     band[:, 0] = (1 + np.tile(damping, count)) * band[:, 0] + LEAST_DAMPING
-    sides = np.zeros((count, size, 4))
-    sides[..., 0] = system.g
-    sides[0, CAMERA, 1:] = np.eye(3)
-    return cost, solveh_banded(band.T, sides.reshape(-1, 4), True, lower=True, check_finite=False).reshape(sides.shape)
-
-
-@compiled
-def as_band(H: np.ndarray, coupling: np.ndarray, next_but_one: np.ndarray) -> np.ndarray:
-    """Lays a system out as LAPACK's lower band: band[column, row - column]."""
-    size = H.shape[1]
-    band = np.zeros((len(H) * size, 2 * size + 1))
-    for frame in range(len(H)):
-        for q in range(size):
-            for p in range(q, size):
-                band[frame * size + q, p - q] = H[frame, q, p]
-            for p in range(size):
-                band[frame * size + q, size + p - q] = coupling[frame, p, q]
-            band[frame * size + q, 2 * size] = next_but_one[frame, q]
-    return band
+    sides = np.zeros((4, count, size))
+    sides[0] = system.g
+    sides[1:, 0, CAMERA] = np.eye(3)
+    solve_band(band, sides.reshape(4, -1))
+    return cost, np.moveaxis(sides, 0, -1)

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Float
 
-from ..body.pose import HEADING, X, Z
+from ..body.pose import BONES, HEADING, X, Z
 from .term import Stretch, System, Term
 
 ASKEW = 0.25
@@ -17,7 +17,7 @@ def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.nd
     weights = weight * stretch.travel.travelling[1:][stretch.gaps]
     if system:
         heading, lapses = stretch.poses[1:, HEADING], np.diff(stretch.seconds)
-        early, late = np.zeros((2, len(left), 1, stretch.poses.shape[1]))
+        early, late = np.zeros((2, len(left), 1, BONES))
         late[:, 0, X], late[:, 0, Z] = np.cos(heading) / lapses, -np.sin(heading) / lapses
         early -= late
         late[:, 0, HEADING] = -ahead

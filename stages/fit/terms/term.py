@@ -54,10 +54,10 @@ class System:
     def add_within(
         self, J: Float[np.ndarray, "frame row dof"], residuals: np.ndarray, weights: np.ndarray, first: int = 0
     ) -> None:
-        """Residuals that each depend on one frame."""
-        weighted, frames = weights[..., None] * J, slice(first, first + len(J))
-        self.H[frames] += weighted.swapaxes(1, 2) @ J
-        self.g[frames] += (weighted * residuals[..., None]).sum(1)
+        """Residuals that each depend on one frame. J may stop short of the numbers that play no part."""
+        weighted, frames, dofs = weights[..., None] * J, slice(first, first + len(J)), slice(J.shape[2])
+        self.H[frames, dofs, dofs] += weighted.swapaxes(1, 2) @ J
+        self.g[frames, dofs] += (weighted * residuals[..., None]).sum(1)
 
     def add_between(
         self, early: Float[np.ndarray, "gap row dof"], late: np.ndarray, residuals: np.ndarray, weights: np.ndarray
@@ -65,7 +65,7 @@ class System:
         """Residuals that each depend on a frame and the next, by these two Jacobians."""
         self.add_within(early, residuals, weights)
         self.add_within(late, residuals, weights, 1)
-        self.next[:-1] += (weights[..., None] * late).swapaxes(1, 2) @ early
+        self.next[:-1, : late.shape[2], : early.shape[2]] += (weights[..., None] * late).swapaxes(1, 2) @ early
 
 
 @dataclass(frozen=True)

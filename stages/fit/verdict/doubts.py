@@ -24,7 +24,8 @@ merely unlike the subject keeps its colours."""
 MISMATCHED = 0.8
 """For each unit of weight: the outline may be right, but parts do not lie on what they look like."""
 UNSETTLED = 0.45
-"""Of the movement's variance."""
+SLIDING = 1.0
+"""Both of the movement's variance."""
 HIDDEN = 0.03
 """Of the skin."""
 
@@ -63,13 +64,19 @@ def doubts(
         )
     is_adrift = not is_person and all(costs.get(name, 0) > most for name, most in ADRIFT.items())
     is_mismatched, is_unsettled = costs.get("matches", 0) > MISMATCHED, signs.unsettled > UNSETTLED
-    if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not (is_adrift or is_mismatched or is_unsettled):
+    is_sliding = not is_person and signs.sliding > SLIDING  # A person's clothes slide too.
+    is_wrong = is_adrift or is_mismatched or is_unsettled or is_sliding
+    if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not is_wrong:
         return tuple(causes)
     verdict = f"the fit has probably failed (confidence {confidence.mean():.2f}), most of all for {weakest}"
     if is_person:
         guess = "the person's joints are hard to make out; correct them with `rotorig edit`"
     elif is_unsettled:
         guess = "very different movements fit the footage about as well; add --views, or correct it with `rotorig edit`"
+    elif is_sliding:
+        guess = (
+            "a part spins, or moves in front of the body, and the fit does not follow; correct it with `rotorig edit`"
+        )
     else:
         guess = "the subject's posture is far from the rig's; fit a more alike rig with --via, or try `rotorig edit`"
     return (verdict, *causes) if causes else (f"{verdict}: {guess}",)

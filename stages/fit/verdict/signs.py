@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
+from scipy.ndimage import uniform_filter1d
 
 from ....schemas.body import TRUNK
 from ..body.model import Model
@@ -11,17 +12,16 @@ from ..objective import Objective, rows_of
 from ..observations.outlines import xy
 from ..observations.samples import FORWARDS
 from ..problem import Attempt, Problem
-from ..solution import Solution
 from ..terms.flow import NO_TARGETS, flow_targets
+from .rivals import STILL, against, movement
 
 WELL_SEEN = 0.15
 """A bone with this share of its skin in view is seen as well as a bone can be."""
 BEHIND = 0.25
 """A limb is not seen at all if this share of its skin is behind something."""
-COMPARED = 200
-"""Points of the skin."""
-STILL = 0.01
-"""Body sizes. A subject that moves less has no movement to be unsure of."""
+SLIDING_SECONDS = 0.4
+SMALL_BONE = 0.02
+"""Of the subject's area."""
 UNEXPLAINED = 0.06
 """The distance between the two outlines, in the shot's unit, from which one has a part that the other lacks."""
 
@@ -44,7 +44,9 @@ class Signs:
     wavering: Float[np.ndarray, "frame limb"]
     """How far its movement is from that in an earlier answer."""
     unsettled: float
-    """The same for the whole clip, as a share of the movement's variance."""
+    """The same for the whole clip, or for a rival that tied with it, as a share of the movement's variance."""
+    sliding: float = 0.0
+    """How far the skin slides over the subject's own, as a share of that variance too."""
 
 
 def read_signs(attempt: Attempt) -> Signs:
@@ -54,7 +56,10 @@ def read_signs(attempt: Attempt) -> Signs:
     skin = np.bincount(model.bones[: model.surface_count, 0], minlength=len(body.parents)) * model.spacing**2
     shapes = [limbs], [limbs], [limbs], skin.shape, [], []
     misfit, slip, astray, seen, unexplained, hidden = (np.zeros((len(attempt.poses), *shape)) for shape in shapes)
-    signs = Signs(misfit, slip, astray, seen, unexplained, hidden, *_against_the_earlier(attempt))
+    wavering, unsettled = against(attempt, attempt.earlier)
+    unsettled = max(unsettled, against(attempt, attempt.rival)[1])
+    signs = Signs(misfit, slip, astray, seen, unexplained, hidden, wavering, unsettled)
+    slid, slid_areas = np.zeros((*seen.shape, 2)), np.zeros(seen.shape)
 
     def mean_by_limb(points: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         totals = np.bincount(limb[points], weights, limbs) + 0.01 * weights.sum() + 1e-9
@@ -79,8 +84,10 @@ def read_signs(attempt: Attempt) -> Signs:
         rows = rows[rows["view"] == 0]
         signs.astray[number] = pixel * mean_by_limb(rows["point"], np.abs(rows["residual"]), np.ones(len(rows)))
 
-        misses = np.linalg.norm(posed.pixels[0, targets["point"]] - xy(targets), axis=1)
-        signs.slip[number] = pixel * mean_by_limb(targets["point"], misses, targets["weight"])
+        misses, bones = pixel * (posed.pixels[0, targets["point"]] - xy(targets)), model.bones[targets["point"], 0]
+        signs.slip[number] = mean_by_limb(targets["point"], np.linalg.norm(misses, axis=1), targets["weight"])
+        np.add.at(slid[number], bones, misses / max(len(misses), 1))
+        np.add.at(slid_areas[number], bones, 1 / max(len(misses), 1))
         targets = flow_targets(samples.flow[number, FORWARDS], posed.pixels[0], posed.front)
 
         covered = posed.front >= 0
@@ -95,7 +102,7 @@ def read_signs(attempt: Attempt) -> Signs:
             weight = min(shots.lenses[shots.at[number, view]]["weight"], 1)
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
     signs.slip[0] = signs.slip[1]
-    return signs
+    return replace(signs, sliding=_sliding(attempt, slid, slid_areas))
 
 
 def _without_foreign_parts(problem: Problem) -> Problem:
@@ -105,23 +112,14 @@ def _without_foreign_parts(problem: Problem) -> Problem:
     return replace(problem, shots=problem.shots._replace(pieces=pieces))
 
 
-def _against_the_earlier(attempt: Attempt) -> tuple[Float[np.ndarray, "frame limb"], float]:
-    """Another posture, or other views, are a good reason to differ."""
-    problem, earlier, body = attempt.problem, attempt.earlier, attempt.problem.setup.body.thinned(COMPARED)
-    has_views = problem.shots.lenses["weight"][len(attempt.poses) :].any()
-    if earlier is None or has_views or earlier.problem.prior.on_feet != problem.prior.on_feet:
-        return np.zeros((len(attempt.poses), len(body.limb_roots))), 0.0
-    now, then = (_movement(one.solution()) for one in (attempt, earlier))
-    squares, in_limb = ((now - then) ** 2).sum(-1), body.point_limb[:, None] == np.arange(len(body.limb_roots))
-    by_limb = np.sqrt(squares @ in_limb / np.maximum(in_limb.sum(0), 1))
-    return by_limb, float(squares.mean() / ((now**2).sum(-1).mean() + STILL**2))
-
-
-def _movement(solution: Solution) -> Float[np.ndarray, "frame point 3"]:
-    """In the camera's axes, without the travel and the mean pose."""
-    points = solution.body.thinned(COMPARED).points(solution.poses) @ solution.T_camera_world[:, :3, :3].mT
-    points -= points.mean(1, keepdims=True)
-    return points - points.mean(0)
+def _sliding(
+    attempt: Attempt, slid: Float[np.ndarray, "frame bone xy"], areas: Float[np.ndarray, "frame bone"]
+) -> float:
+    """From each bone's misses of the flow, summed by area. The flow's own noise cancels over a bone and over time."""
+    frames = max(round(SLIDING_SECONDS / np.median(np.diff(attempt.problem.setup.seconds))), 1)
+    slid, areas = (uniform_filter1d(values, frames, axis=0, mode="constant") for values in (slid, areas))
+    squares = ((frames * slid) ** 2).sum(-1) / (areas + SMALL_BONE)
+    return float(squares.sum(1).mean() / ((movement(attempt)[..., :2] ** 2).sum(-1).mean() + STILL**2))
 
 
 def _shown(model: Model, points: Float[np.ndarray, "point 3"]) -> Float[np.ndarray, "bone"]:

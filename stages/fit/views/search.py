@@ -39,7 +39,8 @@ def with_views(alone: Attempt) -> Attempt:
     settings = setup.settings
     sources = [TracedView.of(view, setup) for view in setup.views]
     rivals = side_by_side(partial(_registered, sources), [alone, polish(mirrored_in_depth(alone), 2)])
-    agrees = np.max([agreements(rival) for rival in rivals], axis=0) > settings.agreement
+    # One rival speaks for all the views: a run that is played backwards looks like its mirror image.
+    agrees = max(map(agreements, rivals), key=np.sum) > settings.agreement
     if not agrees.any() or not settings.views:
         return reweighted(rivals[0], [0.0] * len(sources))
 

@@ -4,8 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rotorig.stages.fit.proposals.mirroring import swapped
-from rotorig.stages.fit.verdict.doubts import UNSETTLED, doubts, weakest_stretch
+from rotorig.stages.fit.body.pose import rotvecs
+from rotorig.stages.fit.proposals.mirroring import mirrored_in_depth, swapped
+from rotorig.stages.fit.verdict.doubts import SLIDING, UNSETTLED, doubts, weakest_stretch
 from rotorig.stages.fit.verdict.signs import read_signs
 
 FRAMES = 24
@@ -13,9 +14,9 @@ MASKS = np.zeros((FRAMES, 480, 640), bool)
 MASKS[:, 200:280, 280:360] = True
 
 
-def signs(unexplained=0, hidden=0, unsettled=0):
+def signs(unexplained=0, hidden=0, unsettled=0, sliding=0):
     return SimpleNamespace(
-        unexplained=np.full(FRAMES, unexplained), hidden=np.full(FRAMES, hidden), unsettled=unsettled
+        unexplained=np.full(FRAMES, unexplained), hidden=np.full(FRAMES, hidden), unsettled=unsettled, sliding=sliding
     )
 
 
@@ -61,3 +62,17 @@ def test_a_search_that_changed_its_mind_about_the_legs_has_probably_failed(searc
     assert wavering.wavering.mean(0).argmax() in body.legs
     (line,) = doubts(MASKS, signs(unsettled=wavering.unsettled), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 0)
     assert "probably failed" in line and "--views" in line
+
+
+def test_a_rival_camera_that_tied_unsettles_the_result_only_if_it_moves_otherwise(searched):
+    assert read_signs(replace(searched, rival=searched)).unsettled < UNSETTLED
+    assert read_signs(replace(searched, rival=mirrored_in_depth(searched))).unsettled > UNSETTLED
+
+
+def test_parts_that_move_in_the_footage_and_not_in_the_fit_are_a_failure(searched):
+    poses = searched.poses.copy()
+    rotvecs(poses)[:] = rotvecs(poses).mean(0)
+    following, frozen = read_signs(searched), read_signs(replace(searched, poses=poses))
+    assert following.sliding < SLIDING / 2 and frozen.sliding > SLIDING
+    (line,) = doubts(MASKS, signs(sliding=frozen.sliding), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 0)
+    assert "probably failed" in line and "does not follow" in line

@@ -12,6 +12,7 @@ import pytest
 from rotorig.stages.fit.body.parts import part_of, whole
 from rotorig.stages.fit.body.pose import BONES, CAMERA, ROLL, body_dofs
 from rotorig.stages.fit.objective import Objective
+from rotorig.stages.fit.solver.band import as_band, solve_band
 from rotorig.stages.fit.solver.build import polish
 from rotorig.stages.fit.solver.frame import fit_frame, with_backdrop
 from rotorig.stages.fit.solver.trajectory import solve
@@ -97,3 +98,23 @@ def test_a_tilted_camera_comes_back(searched):
     solved = solve(replace(searched, poses=poses), 4).poses
     assert np.abs(solved[:, ROLL] - searched.poses[:, ROLL]).max() < 0.05
     assert np.ptp(solved[:, CAMERA], axis=0).max() < 1e-3
+
+
+def test_the_band_solver_agrees_with_a_dense_one_and_refuses_what_has_no_minimum():
+    rng, count, size = np.random.default_rng(0), 5, 4
+    H, coupling, far = (
+        rng.normal(size=(count, size, size)),
+        rng.normal(size=(count, size, size)),
+        rng.random((count, size)),
+    )
+    H = H @ H.swapaxes(1, 2) + 20 * np.eye(size)
+    coupling[-1:] = far[-2:] = 0
+    lower = np.zeros((count + 2, size, count + 2, size))
+    for frame in range(count):
+        lower[frame : frame + 3, :, frame] = H[frame] / 2, coupling[frame], np.diag(far[frame])
+    lower = lower[:count, :, :count].reshape(count * size, -1)
+    sides = rng.normal(size=(3, count * size))
+    solve_band(as_band(H, coupling, far), solutions := sides.copy())
+    np.testing.assert_allclose(solutions @ (lower + lower.T), sides)
+    with pytest.raises(np.linalg.LinAlgError):
+        solve_band(as_band(-H, coupling, far), sides)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rotorig.schemas.body import TRUNK
 from rotorig.schemas.settings.fit import FitSettings, SearchSettings
 from rotorig.schemas.views import View, Views
 from rotorig.stages.fit.body.parts import part_of
@@ -39,7 +40,7 @@ def each(terms):
 
 @pytest.fixture(scope="module")
 def attempt(humanoid):
-    """A person in two views; fitted askew and drifting, with knees bent backwards and legs crossed."""
+    """A person in two views; fitted askew and drifting, with knees bent backwards, legs crossed and an arm behind."""
     body, count, rng = humanoid.body, len(SECONDS), np.random.default_rng(0)
     truth = standing(body, count)
     point_the_arm(body, truth, "left", np.outer(1 + SECONDS, [0.5, 0.5, 0.2]))
@@ -54,6 +55,7 @@ def attempt(humanoid):
     poses[:, CAMERA] += 0.01
     rotvecs(poses)[:, [body.bone("left_shin"), body.bone("right_shin")], 0] = -0.2
     rotvecs(poses)[:, body.bone("left_thigh"), 2] -= 0.3
+    rotvecs(poses)[:, body.bone("right_upper_arm")] += [1.4, 0, 0.3]
     return Attempt(replace(placed.problem, prior=replace(placed.problem.prior, on_feet=False)), poses)
 
 
@@ -144,14 +146,14 @@ def test_H_is_the_curvature_of_the_cost_where_the_residuals_are_linear(attempt, 
 @each([term for term in TERMS if term.in_frame])
 def test_g_is_the_gradient_for_a_part_in_one_frame_over_the_rest_of_the_body(attempt, term):
     objective, body, pose = alone(term, attempt.problem), attempt.problem.setup.body, attempt.poses[0]
-    legs = part_of(attempt.problem.model, np.isin(body.limb, body.legs))
-    frame = objective.evaluate(with_backdrop(objective, objective.new_frame(legs), 0, pose), 0, pose)
+    limbs = part_of(attempt.problem.model, body.limb != TRUNK)
+    frame = objective.evaluate(with_backdrop(objective, objective.new_frame(limbs), 0, pose), 0, pose)
     take_in_rows(frame)
 
     def cost(step):
-        return objective.evaluate(frame, 0, pose + np.bincount(legs.dofs, step, len(pose))).equations.costs.sum()
+        return objective.evaluate(frame, 0, pose + np.bincount(limbs.dofs, step, len(pose))).equations.costs.sum()
 
-    ways = np.random.default_rng(1).normal(size=(DIRECTIONS, len(legs.dofs)))
+    ways = np.random.default_rng(1).normal(size=(DIRECTIONS, len(limbs.dofs)))
     assert_gradient(term, frame.equations.g.copy(), cost, ways)
 
 

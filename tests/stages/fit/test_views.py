@@ -10,6 +10,7 @@ from rotorig.schemas.settings.fit import FitSettings, LossWeights
 from rotorig.schemas.views import View, Views
 from rotorig.splatting.triangles import draw
 from rotorig.stages.fit import finish
+from rotorig.stages.fit.body.pose import HEADING
 from rotorig.stages.fit.descent import descend_from
 from rotorig.stages.fit.objective import term_costs
 from rotorig.stages.fit.problem import Attempt
@@ -97,6 +98,19 @@ def test_a_walk_that_is_played_backwards_or_out_of_step_agrees_with_nothing(scen
     views = [filmed(scene, 170, 170, played=played) for played in (frames, frames[::-1], np.roll(frames, 4))]
     start = Attempt(replace(searched.problem, setup=scene.setup(views=Views(tuple(views)))), searched.poses)
     assert (agreements(with_placed_views(start)) > SETTINGS.search.agreement).tolist() == [True, False, False]
+
+
+def test_views_that_agree_only_with_the_mirror_image_are_outvoted(scene, searched, monkeypatch):
+    """As a run that is played backwards does."""
+    views = Views(tuple(filmed(scene, angle, angle) for angle in (55, 230, 170)))
+    start = Attempt(replace(searched.problem, setup=scene.setup(views=views)), searched.poses)
+
+    def scripted(attempt):
+        is_mirrored = np.cos(attempt.poses[:, HEADING] - searched.poses[:, HEADING]).mean() < 0.9
+        return np.array([0, 0, 0.4] if is_mirrored else [0.6, 0.4, 0])
+
+    monkeypatch.setattr("rotorig.stages.fit.views.search.agreements", scripted)
+    assert [placed.weights.any() for placed in placed_views(with_views(start))] == [True, True, False]
 
 
 def test_the_overlay_lies_on_each_view(three):
