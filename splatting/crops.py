@@ -21,7 +21,10 @@ def resample(
     Past the picture's edge is the colour `ground`, or else its last pixels go on.
     """
     if (step := np.sqrt(abs(np.linalg.det(axes)))) > 4 / 3:
-        picture = cv2.GaussianBlur(picture, (0, 0), 0.4 * step)
+        reached = corner + np.array([[0, 0], [size[0], 0], [0, size[1]], size]) @ axes.T
+        reached, spare = reached.clip(0, picture.shape[1::-1]), 2 * step + 3  # Only this part is worth blurring.
+        (left, top), (right, bottom) = np.array([reached.min(0) - spare, reached.max(0) + spare]).clip(0).astype(int)
+        picture, corner = cv2.GaussianBlur(picture[top:bottom, left:right], (0, 0), 0.4 * step), corner - [left, top]
     warp = np.column_stack([axes, corner + axes.sum(1) / 2 - 0.5])
     border = cv2.BORDER_CONSTANT if ground else cv2.BORDER_REPLICATE
     return cv2.warpAffine(picture, warp, size, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, border, ground or ())

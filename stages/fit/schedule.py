@@ -46,7 +46,7 @@ SEARCH = (
     Phase("Polishing", partial(polish, rounds=3), pulls={"colours": 0.4}),
 )
 # Landmarks lead, and the rest corrects them.
-ON_A_PERSON = {"outside": 0.1, "collision": 0.1, "course": 0.5, "posture": 2, "limits": 10, "smoothness": 2.5}
+ON_A_PERSON = {"outside": 0.1, "collision": 0.1, "course": 0.5, "posture": 2, "limits": 10, "smoothness": 1.8}
 ON_A_PERSON |= {"upright": 1.5}
 ON_A_PERSON |= dict.fromkeys(("strangeness", "matches", "features", "facing", "gait"), 0)
 BY_LANDMARKS = {"outline": 0, "outside": 0, "flow": 0, "collision": 0}

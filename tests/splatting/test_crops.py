@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -37,3 +38,14 @@ def test_past_the_edge_is_the_ground_or_else_the_last_pixel(ground):
     crop = resample(PICTURE, np.array([-4, 0]), np.eye(2), (10, 30), ground)
     assert (crop[:, :4] == (ground or PICTURE[:, :1])).all()
     np.testing.assert_array_equal(crop[:, 4:], PICTURE[:, :6])
+
+
+@pytest.mark.parametrize("ground", [None, (7.0,)])
+def test_a_shrunken_crop_is_that_of_the_whole_blurred_picture_wherever_it_lies(ground):
+    rng = np.random.default_rng(0)
+    picture = rng.random((90, 120), np.float32)
+    for _ in range(40):
+        corner, step = rng.integers(-60, 150, 2), int(rng.choice([3, 5]))
+        blurred = cv2.GaussianBlur(picture, (0, 0), 0.4 * step)
+        whole = resample(blurred, corner, np.eye(2), (8 * step, 6 * step), ground)[step // 2 :: step, step // 2 :: step]
+        np.testing.assert_allclose(resample(picture, corner, step * np.eye(2), (8, 6), ground), whole, atol=1e-4)

@@ -11,7 +11,7 @@ from ....schemas.roles import SIDES
 from .person import bone_direction
 from .prior import LEFT
 
-STRAIGHT = 0.25
+STRAIGHT = 0.6
 """The sine of the bend under which it no longer tells which way the hinge lies."""
 KINDS = (
     (("upper_arm", "forearm"), ("shoulder", "elbow", "wrist"), -1),

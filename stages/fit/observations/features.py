@@ -11,6 +11,7 @@ from ....schemas.body import TRUNK, Body
 from ....schemas.correspondence import Correspondence
 from ....schemas.matching import nearest_side, pooled_features
 from ....splatting.crops import Crops
+from .outlines import discount
 
 FAMILIAR = 0.25
 """A point this much less like a patch than the best point is still a fair match for it."""
@@ -89,7 +90,7 @@ class FeatureSource:
         frames = self.patches.reshape(appearance.features.shape)
         likeness = np.concatenate([(patches @ rendered.T).max(1) for patches in frames])[pieces["patch"]]
         if (counted := pieces["length"] > 0).any() and (usual := np.quantile(likeness[counted], 0.75)) > 0:
-            pieces["length"] *= np.interp(likeness / usual, FOREIGN, (LEAST_SHARE, 1))
+            discount(pieces, np.interp(likeness / usual, FOREIGN, (LEAST_SHARE, 1)))
         return pieces
 
     def _with_filmed_shins(self, rendered: np.ndarray, shin: np.ndarray) -> np.ndarray:

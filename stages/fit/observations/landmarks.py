@@ -9,7 +9,7 @@ from ....kinematics.rotations import shortest_turn
 from ....schemas.camera import rays
 from ....schemas.landmarks import GIRTHS, PERSON, Landmarks, Points, stick_figure
 from ..body.markers import Markers
-from .outlines import Traced, xy
+from .outlines import Traced, discount, xy
 
 SURENESS_POWER = 2.5
 """A landmark's precision goes as this power of its confidence."""
@@ -53,5 +53,5 @@ def without_clothes(traced: Traced, landmarks: Landmarks) -> Traced:
         offsets, spans = xy(pieces[frame])[:, None] - starts, ends - starts
         along = ((offsets * spans).sum(-1) / ((spans**2).sum(-1) + 1e-9)).clip(0, 1)
         gaps = np.linalg.norm(offsets - along[..., None] * spans, axis=-1) / pixels_a_metre[frame] - GIRTHS / 2
-        pieces["length"][frame] /= 1 + (gaps.min(1).clip(0) / LOOSE_METRES) ** 4
+        discount(pieces[frame], 1 / (1 + (gaps.min(1).clip(0) / LOOSE_METRES) ** 4))
     return traced._replace(pieces=pieces)

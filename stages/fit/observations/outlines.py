@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 from ....kinematics.rotations import unit
 from ....schemas.frames import Frames, areas
+from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops, follow
 
 CROP_PIXELS = 176
@@ -18,14 +19,20 @@ FINE = 2
 """Distances are measured on a crop this many times finer, which keeps the gap between two legs open."""
 HIDDEN_EDGE = 2.0
 """Pixels by which what is in front may reach further than it was found to."""
+FOREIGN_SHARE = 0.6
 DISTANCE_STEP = 1 / 128
 """Of a pixel."""
 LENS = np.dtype([(name, float) for name in ("focal", "centre_x", "centre_y", "unit", "weight")])
 """The unit, which measures every tolerance, is the root of the subject's usual area. The weight is the shot's."""
 PIECE = np.dtype(
-    [*((name, float) for name in ("x", "y", "normal_x", "normal_y", "clearance", "length")), ("patch", int)]
+    [
+        *((name, float) for name in ("x", "y", "normal_x", "normal_y", "clearance", "length")),
+        ("patch", int),
+        ("is_foreign", int),
+    ]
 )
-"""Of an outline. The clearance is the free room along its outward normal. The patch has its features, or is -1."""
+"""Of an outline. The clearance is the free room along its outward normal. The patch has its features, or is -1.
+A foreign piece belongs to something that the rig lacks, and its length is cut down."""
 
 
 class Shots(NamedTuple):
@@ -57,9 +64,8 @@ def trace(masks: Frames) -> Traced:
     size = float(np.sqrt(np.median(area[area > 0])))
     outside = np.zeros((len(masks), CROP_PIXELS, CROP_PIXELS), np.int16)
     pieces = np.zeros((len(masks), OUTLINE_PIECES), PIECE)
-    for frame, mask in enumerate(masks):
-        field, pieces[frame] = _outline(mask, crops, frame, size)
-        outside[frame] = np.round(field / DISTANCE_STEP)
+    for frame, (field, own) in enumerate(threaded_map(lambda one: _outline(*one, crops, size), enumerate(masks))):
+        outside[frame], pieces[frame] = np.round(field / DISTANCE_STEP), own
     return Traced(crops, size, outside, pieces)
 
 
@@ -73,6 +79,12 @@ def with_hidden(traced: Traced, hidden: Bool[np.ndarray, "shot row column"]) -> 
         column, row = xy(pieces[frame]).astype(int).clip(0, CROP_PIXELS - 1).T
         pieces["length"][frame] *= distance[row, column] > 1
     return traced._replace(outside=outside, pieces=pieces)
+
+
+def discount(pieces: Shaped[np.ndarray, "*piece"], shares: Float[np.ndarray, "*piece"]) -> None:
+    """Leaves each that share of its weight."""
+    pieces["length"] *= shares
+    pieces["is_foreign"] |= shares < FOREIGN_SHARE
 
 
 def crop_lenses(
@@ -90,7 +102,7 @@ def xy(records: np.ndarray) -> Float[np.ndarray, "*record xy"]:
 
 
 def _outline(
-    mask: Bool[np.ndarray, "height width"], crops: Crops, frame: int, size: float
+    frame: int, mask: Bool[np.ndarray, "height width"], crops: Crops, size: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The signed distance from the mask, and pieces of its outline. The picture's edge is no outline."""
     fine = Crops(crops.corner, crops.zoom * FINE, crops.side * FINE)

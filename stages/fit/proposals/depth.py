@@ -18,7 +18,7 @@ from .sweep import STEPS, Path, Sweep
 
 FLIPS = np.array([[1, 0], [0, 1], [1, 1]])
 """Of the upper bone and the lower."""
-DARING = {"smoothness": 0.05, "directions": 0}
+DARING = {"smoothness": 0.05, "directions": 0.3}
 """The way into a mirror image is a jump until it has settled, and the landmarks' guess is what is in doubt."""
 CHANGED = 0.5
 """Radians."""

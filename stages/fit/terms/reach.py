@@ -15,7 +15,7 @@ from .term import Term
 
 TOLERANCE = 0.2
 HAND_BOUNDS = np.array([[0, 0, -1, 0], [0, 1.5, -1, 0]])
-ELBOW_BOUNDS = np.array([[-1, 0, 0, 0.1], [-1, 0, 0, 0.1]])
+ELBOW_BOUNDS = np.array([[-1, 0, 0, 0.25]] * 2)
 """Two planes, as products with (outwards, up, ahead, 1) from the shoulder, in shares of the arm up to that point."""
 
 

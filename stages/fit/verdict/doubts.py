@@ -16,7 +16,7 @@ CUT = 0.1
 """A subject is cut off where the picture's edge runs through it for this share of its size."""
 UNLIKE, WHOLLY_UNLIKE = 0.1, 0.25
 """Shares of the outline."""
-FAILED = 0.27
+FAILED = 0.2
 """Of the mean confidence."""
 ADRIFT = {"outline": 8.0, "colours": 0.06}
 """A body that costs more in both, for each unit of weight, fits badly and slides over the subject's skin. One that is

@@ -108,7 +108,7 @@ def read_signs(attempt: Attempt) -> Signs:
 def _without_foreign_parts(problem: Problem) -> Problem:
     """It is no fault to miss a saddle or a skirt, whose outline already counts for little."""
     pieces = problem.shots.pieces.copy()
-    pieces["length"] *= pieces["length"] > 0.6 * pieces["length"].max(1, keepdims=True)
+    pieces["length"] *= 1 - pieces["is_foreign"]
     return replace(problem, shots=problem.shots._replace(pieces=pieces))
 
 

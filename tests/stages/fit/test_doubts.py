@@ -25,11 +25,11 @@ def signs(unexplained=0, hidden=0, unsettled=0, sliding=0):
     [
         (MASKS, 0, 0.8, []),
         (MASKS[:, ::4, ::4], 0, 0.8, ["too small"]),
-        (MASKS[:, :240], 0, 0.2, ["failed", "cut off"]),
-        (MASKS, 0.3, 0.2, ["failed", "other limbs"]),
+        (MASKS[:, :240], 0, 0.15, ["failed", "cut off"]),
+        (MASKS, 0.3, 0.15, ["failed", "other limbs"]),
         (MASKS, 0.3, 0.6, ["failed", "curls up"]),
         (MASKS, 0.12, 0.6, ["other limbs"]),
-        (MASKS, 0, 0.2, ["failed"]),
+        (MASKS, 0, 0.15, ["failed"]),
     ],
 )
 def test_doubts_name_their_causes(masks, unexplained, confidence, expected):
