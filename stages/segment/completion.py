@@ -25,16 +25,15 @@ _STRANGE = 0.7
 def completed(sam: Sam, footage: Footage, frame: int, view: View, guess: Guess) -> Guess | None:
     """The guess with such a part, if SAM without its memory is sure that the two are one thing."""
     picture, crop, side = footage.frames[frame], view.crop, len(guess.logits)
-    evidence = cv2.resize(motion_around(footage, frame).evidence, picture.shape[1::-1])
-    moving, strange = crop.cut(evidence, side) > 0.1, crop.cut(strangeness(picture), side)
-    known = guess.logits > 0
+    known, strange = guess.logits > 0, crop.cut(strangeness(picture), side)
     near, area = _grown(known, 2), np.count_nonzero(known)
-    groups, areas = grouped(loose := moving & ~near & (strange > _STRANGE), 1)
-    parts = [group for group in np.unique(groups[loose & _grown(known, 5)]) if areas[group] > _LEAST_GAIN * area]
-    if not parts:
+    if not _parts_beside(known, loose := ~near & (strange > _STRANGE)).any():  # This spares most frames the flow.
+        return None
+    moving = crop.cut(cv2.resize(motion_around(footage, frame).evidence, picture.shape[1::-1]), side) > 0.1
+    if not (parts := _parts_beside(known, loose & moving)).any():
         return None
 
-    box = box_of(known | (loose & np.isin(groups, parts))).reshape(2, 2) / side
+    box = box_of(known | parts).reshape(2, 2) / side
     corners = box * (crop.width, crop.height) + (crop.left, crop.top)
     for fresh in sorted(sam.prompt(view, corners[None], [2, 3]), key=lambda fresh: -fresh.quality):
         gained = (fresh.logits > 0) & ~near
@@ -44,6 +43,12 @@ def completed(sam: Sam, footage: Footage, frame: int, view: View, guess: Guess) 
             logits = np.where(_grown(gained, 3), np.maximum(guess.logits, fresh.logits), guess.logits)
             return replace(guess, logits=logits)
     return None
+
+
+def _parts_beside(known: Mask, loose: Mask) -> Mask:
+    groups, areas = grouped(loose, 1)
+    close = np.unique(groups[loose & _grown(known, 5)])
+    return loose & np.isin(groups, close[areas[close] > _LEAST_GAIN * np.count_nonzero(known)])
 
 
 def _grown(mask: Mask, cells: int) -> Mask:

@@ -31,13 +31,13 @@ def follow(
 
 
 def _key_frames(footage: Footage, start: int, end: int, gap: float) -> list[int]:
-    """After `start`, up to and with `end`. Strides are powers of two, as the frames between are filled by halves."""
+    """After `start`, up to and with `end`. Strides but the last are powers of two, as gaps are filled by halves."""
     seconds, keys = footage.seconds, [start]
     while keys[-1] != end:
         stride = 1 if end > start else -1
         while abs(2 * stride) <= abs(end - keys[-1]) and abs(seconds[keys[-1] + 2 * stride] - seconds[keys[-1]]) <= gap:
             stride *= 2
-        keys.append(keys[-1] + stride)
+        keys.append(end if abs(seconds[end] - seconds[keys[-1]]) <= gap else keys[-1] + stride)
     return keys[1:]
 
 
