@@ -16,6 +16,8 @@ from .solution import Solution
 NEAR = 1.6
 """Body sizes within which the floor is taken to be flat and free of other things."""
 FEWEST_TRACKS = 6
+BESIDE = 0.4
+"""The share of those tracks that is used."""
 WALKING = 0.1
 """Body sizes a second from which the body counts as travelling."""
 SWAY_SECONDS = 0.4
@@ -76,6 +78,9 @@ def camera_steps(
     known = np.flatnonzero(near.sum(1) >= FEWEST_TRACKS)
     if len(known) < 0.3 * len(steps):
         return steps, camera.handling == "turns"
-    medians = np.nanmedian(np.where(near[..., None], start - end, np.nan)[known], axis=1)
+    # A misjudged lens or tilt scales the floor wrongly, but least where it is as far away as the feet.
+    apart = np.where(near, np.abs((start - root[:-1, None, ::2]) @ T_world_camera[:-1, ::2, 2:3])[..., 0], np.inf)
+    beside = apart.argsort(1).argsort(1) < np.maximum(BESIDE * near.sum(1, keepdims=True), FEWEST_TRACKS)
+    medians = np.nanmedian(np.where(beside[..., None], start - end, np.nan)[known], axis=1)
     steps[:, ::2] = np.column_stack([np.interp(np.arange(len(steps)), known, column) for column in medians.T])
     return gaussian_filter1d(steps, 1, axis=0, mode="nearest"), True
