@@ -1,8 +1,8 @@
-"""Cold runs, with masks given, on a film ten times as long, a 4K video and a rig of 250,000 vertices.
+"""Cold runs, with masks given, on films of 480 and 3,000 frames, a 4K video and a rig of 250,000 vertices.
 
     python benchmarks/scale.py
 
-Run it on an idle machine, after one `rotorig demo`. The long film takes a few minutes to make, the first time.
+Run it on an idle machine, after one `rotorig demo`. The long films take a quarter of an hour to make, the first time.
 """
 
 import tempfile
@@ -58,7 +58,7 @@ def row(name: str, cost: Cost, folder: Path, usual: Cost, figures: dict[str, flo
 
 
 def main() -> None:
-    short, long = (filmed(name, CASES) for name in ("walk-48", "walk-480"))
+    short = filmed("walk-48", CASES)
     print(f"| | cost | time ratio | memory ratio | decode, s | fit, s | captured | path | jerk |\n{'|---' * 9}|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -69,7 +69,9 @@ def main() -> None:
 
         usual = run("48", short)
         row("48 frames", usual, folder / "48", usual, judge.score(short, folder / "48" / "result.glb"))
-        row("480 frames", run("480", long), folder / "480", usual, judge.score(long, folder / "480" / "result.glb"))
+        for frames in ("480", "3000"):
+            cost = run(frames, long := filmed(f"walk-{frames}", CASES))
+            row(f"{frames} frames", cost, folder / frames, usual, judge.score(long, folder / frames / "result.glb"))
         enlarge(short / "video.mp4", large := folder / "large.mp4")
         cost = run("4K", short, video=large)
         row("3840 x 2880", cost, folder / "4K", usual, judge.score(short, folder / "4K" / "result.glb"))

@@ -117,14 +117,8 @@ def compare(film: Path, folder: Path, stock_frames: int) -> None:
     cold = rotorig_run(*files, folder / "cold")
     row("a cold run", cold, baselines)
     row("a cached run", rotorig_run(*files, folder / "cold"), prefect)
-    for preset in ("draft", "best"):
-        cost = rotorig_run(*files, folder / preset, "--preset", preset)
-        row(
-            f"`{preset}`, cold",
-            cost,
-            cold,
-            f"`captured` {judge.score(film, folder / preset / 'result.glb')['captured']:.2f}",
-        )
+    cost = rotorig_run(*files, folder / "draft", "--preset", "draft")
+    row("`draft`, cold", cost, cold, f"`captured` {judge.score(film, folder / 'draft' / 'result.glb')['captured']:.2f}")
 
     from splatter import measure
 

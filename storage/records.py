@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from ..schemas.run import Run
 from ..schemas.settings.migration import choices_in
+from ..schemas.settings.retired import on_todays_preset
 from ..schemas.settings.tree import flatten
 from .digests import digest_json
 from .header import require_format
@@ -41,8 +42,11 @@ def read_record(shelf: Shelf, name: str) -> Run | None:
         return None
     if found["format"] == 1:
         preset, chosen = choices_in(dict(flatten(run.settings, ())))
-        return replace(run, preset=preset, settings=chosen)
-    return run
+        run = replace(run, preset=preset, settings=chosen)
+    preset, chosen = on_todays_preset(run.preset, run.settings)
+    if preset != run.preset and run.corrections and "preset" in run.corrections:
+        run = replace(run, corrections=(*run.corrections, *(key for key in chosen if key not in run.settings)))
+    return replace(run, preset=preset, settings=chosen)
 
 
 def read_records(shelf: Shelf) -> dict[str, Run | None]:

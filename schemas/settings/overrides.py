@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from ..errors import InputError
 from .migration import choices_in, is_whole_tree
 from .presets import PRESETS
-from .retired import RETIRED
+from .retired import RETIRED, on_todays_preset
 from .tree import Settings, flatten
 
 Tree = TypeVar("Tree", bound=BaseModel)
@@ -95,7 +95,7 @@ def _with_file(base: Settings, file: Path) -> Settings:
     values = dict(flatten(table, base.flat()))
     if not is_whole_tree(values):
         return override(base, [(str(file), table)])
-    preset, chosen = choices_in(values)
+    preset, chosen = on_todays_preset(*choices_in(values))
     tree = override(_on_preset(base, preset, undone=values), [(str(file), chosen)])
     now = tree.flat()
     stale = [f"{key}={now[key]}" for key, value in values.items() if key not in chosen and now.get(key, value) != value]

@@ -23,20 +23,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.search.crossings": False,
         "fit.search.supple_rounds": 0,
     },
-    "best": {
-        "decode.max_side": 1280,
-        "segment.size": 672,
-        "segment.gap": 0,
-        "ingest.points": 3000,
-        "correspond.rate": 24,
-        "fit.search.points": 2400,
-        "fit.search.cameras": 6,
-        "fit.search.rounds": 6,
-        "fit.search.restarts": 14,
-        "fit.search.supple_rounds": 4,
-        "fit.iterations": 400,
-        "fit.resolution": 160,
-    },
     # MorphGS as its authors give it, less the pseudo-views unless they are asked for.
     "published": {
         "landmarks.enabled": False,

@@ -1,4 +1,4 @@
-"""Keys that a release had and this one has not. Runs' records, settings files and --set are all read through it."""
+"""Keys and presets that a release had and this one has not. Records, settings files and --set are read through it."""
 
 from typing import Any
 
@@ -13,6 +13,27 @@ RETIRED: dict[str, str | None] = {
 
 A renamed key keeps its value. A value given for a removed key is left out, with a note.
 """
+RETIRED_PRESETS: dict[str, dict[str, Any]] = {
+    "best": {
+        "decode.max_side": 1280,
+        "segment.size": 672,
+        "segment.gap": 0,
+        "ingest.points": 3000,
+        "correspond.rate": 24,
+        "fit.search.points": 2400,
+        "fit.search.cameras": 6,
+        "fit.search.rounds": 6,
+        "fit.search.restarts": 14,
+        "fit.search.supple_rounds": 4,
+        "fit.iterations": 400,
+        "fit.resolution": 160,
+    },
+}
+
+
+def on_todays_preset(preset: str, chosen: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """What was stored with a preset that is gone keeps its values, as if they had been chosen."""
+    return ("default", RETIRED_PRESETS[preset] | chosen) if preset in RETIRED_PRESETS else (preset, chosen)
 
 
 def former_keys(section: str) -> dict[str, Any]:

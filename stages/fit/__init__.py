@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ...schemas.camera import Camera
 from ...schemas.character import Character
@@ -39,8 +40,9 @@ def fit(
     settings: FitSettings,
 ) -> Fit:
     masks, correspondence = only(shown_frames(masks, footage.seconds), masks, correspondence)
-    setup = Setup(footage, masks, character, camera, landmarks, correspondence, views, settings)
-    return finish(footage, masks, search(setup), settings)
+    with threadpool_limits(1, "blas"):  # Its threads would spin on the cores that the search's own need.
+        attempt = search(Setup(footage, masks, character, camera, landmarks, correspondence, views, settings))
+    return finish(footage, masks, attempt, settings)
 
 
 def finish(footage: Footage, masks: Masks, attempt: Attempt, settings: FitSettings) -> Fit:

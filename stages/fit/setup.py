@@ -51,7 +51,7 @@ class Setup:
         self.view_shots = [slice(first, last) for first, last in pairwise(ends)]
         """Each other view's, among all shots."""
         self.examples = [character.poses(clip).rotvecs for clip in character.rig.clips]
-        self.is_person = bool(landmarks and landmarks.lead and self.body.is_humanoid)
+        self.is_person = bool(landmarks and landmarks.lead_the_fit_of(self.body))
         self.markers = place_markers(self.body, landmarks.names if landmarks else ())
         self.model, self.layout = as_model(self.body, settings.search.points, self.markers)
         self.build = Build(self.body, self.model, settings.fit_lengths, settings.fit_offsets)

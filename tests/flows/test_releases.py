@@ -1,6 +1,7 @@
 """Projects as earlier releases left them. releases/make.py made each, with that release's real stages."""
 
 import tarfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,14 +12,15 @@ from rotorig.flows.animation import remembered
 from rotorig.report import run_page
 from rotorig.schemas.errors import InputError
 from rotorig.schemas.settings import Settings, load_settings
-from rotorig.schemas.settings.retired import RETIRED
+from rotorig.schemas.settings.retired import RETIRED, RETIRED_PRESETS
 from rotorig.storage import Workspace
 from rotorig.storage.pruning import prune
+from rotorig.storage.records import write_record
 
 PLAIN = {"fit.seed": 7, "decode.max_side": 64}
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
 def project(request, tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name("releases") / f"{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path / "takes", filter="data")
@@ -48,6 +50,13 @@ def test_a_rerun_and_a_batch_go_on_from_there(project, toys):
     assert project.run("walk").settings["finish.mirror"]
     # The old preview is replaced, and the old page, which toy stages cannot match, is gone.
     assert {path.name for path in Path("animated").glob("walk*")} == {"walk.glb", "walk.preview.mp4"}
+
+
+def test_a_run_on_a_preset_that_is_gone_keeps_its_values(project):
+    write_record(project.shelf, replace(project.run("plain"), preset="best", corrections=("preset",)))
+    job = remembered("plain", ".rotorig")
+    assert (job.settings.preset, job.settings.chosen()) == ("default", RETIRED_PRESETS["best"] | PLAIN)
+    assert "fit.search.rounds" in job.corrections
 
 
 def test_a_fit_of_ones_own_with_other_arguments_is_told_the_present_ones(run, toys):

@@ -4,7 +4,7 @@ from rotorig.schemas.settings import Settings
 from rotorig.schemas.settings.migration import choices_in
 from rotorig.schemas.settings.presets import PRESETS
 from rotorig.schemas.settings.released import CHANGED_IN_0_2, DEFAULTS_0_1, PRESETS_0_1
-from rotorig.schemas.settings.retired import RETIRED
+from rotorig.schemas.settings.retired import RETIRED, RETIRED_PRESETS
 
 DEFAULTS_0_2, RERUN_BY_0_2 = DEFAULTS_0_1 | CHANGED_IN_0_2, CHANGED_IN_0_2 | DEFAULTS_0_1
 
@@ -13,7 +13,7 @@ def test_every_released_key_and_preset_is_still_known():
     today = Settings().flat().keys()
     assert DEFAULTS_0_2.keys() - today <= RETIRED.keys(), "add them to schemas/settings/retired.py"
     assert not RETIRED.keys() & today and set(filter(None, RETIRED.values())) <= today
-    assert PRESETS_0_1.keys() <= PRESETS.keys()
+    assert PRESETS_0_1.keys() <= PRESETS.keys() | RETIRED_PRESETS.keys()
 
 
 @pytest.mark.parametrize(
