@@ -14,7 +14,7 @@ from ...schemas.settings.segment import SegmentSettings
 from .lookalikes import parted
 from .motion import Motion, find_motion
 from .notes import absence_note, others_note
-from .person import Person, find_person, moves_alone
+from .person import Person, find_person, moves_alone, restore_limbs
 from .plain import plain_masks
 
 _WIDER = 64
@@ -35,9 +35,11 @@ def segment(footage: Footage, settings: SegmentSettings, expected: Expected | No
         if not (motions := find_motion(footage)):
             raise InputError("no moving subject in the video; if there is one, give --point, --box or --masks")
         if expected and expected.person and settings.gap > 0:
-            person = find_person(BlazePose(pose_model(expected.model)), footage, motions)
-            if person and moves_alone(footage, (masks := _to_the_ends(footage, person, settings)).subject, motions):
-                return masks
+            model = BlazePose(pose_model(expected.model))
+            if person := find_person(model, footage, motions):
+                masks = _to_the_ends(model, footage, person, settings)
+                if moves_alone(footage, masks.subject, motions):
+                    return masks
     return _by_sam(footage, frame, point, box, motions, settings)
 
 
@@ -72,7 +74,7 @@ def _by_sam(
     return Masks(subject, (*others_note(footage, subject, pair or seed.movers), *absence_note(footage, subject)))
 
 
-def _to_the_ends(footage: Footage, person: Person, settings: SegmentSettings) -> Masks:
+def _to_the_ends(model: BlazePose, footage: Footage, person: Person, settings: SegmentSettings) -> Masks:
     """SAM goes on from where BlazePose lost the person."""
     subject, count = person.masks, len(person.masks)
     for frame, end in (max(person.detections), count - 1), (min(person.detections), 0):
@@ -85,6 +87,8 @@ def _to_the_ends(footage: Footage, person: Person, settings: SegmentSettings) ->
             sam = Sam(settings)
             with fast_inference():
                 follow(sam, footage, seed_from_mask(sam, footage, frame, subject[frame]), (end,), subject, settings)
+            way = 1 if end > frame else -1
+            restore_limbs(model, footage, range(frame + way, end + way, way), person)
     return Masks(subject, absence_note(footage, subject), Detections.of(person.detections))
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ...formats.blazepose import BlazePose, Sight
-from ...schemas.detection import Detection, Window
+from ...schemas.detection import WINDOW_SIDE, Detection, Window
 from ...schemas.footage import Footage
 from ...schemas.frames import Frames, Spool
 from ...schemas.landmarks import JOINTS, PERSON
@@ -17,6 +17,7 @@ from .motion import Motion, liveliest
 from .prompts import moving_boxes
 
 _BODY = [PERSON.index(f"{side}_{joint}") for joint in JOINTS for side in ("left", "right")]
+_HIPS = [PERSON.index(f"{side}_hip") for side in ("left", "right")]
 _PLAIN, _SURE, _LOST = 0.85, 0.75, 0.55
 """The sureness that shows a person, that at which the mask is as good as SAM's, and that at which it is no use."""
 _DOUBT_SECONDS = 0.2
@@ -27,6 +28,8 @@ _PROMISING = (0, 0.3)
 """The sureness that earns a second look, and a third."""
 _ALONE = 0.75
 """The share of all movement that must be the person's."""
+_SAME, _A_LIMB = 0.8, 0.3
+"""Shares of SAM's mask: that which the person's must cover, and that which it must add."""
 _CELLS = 100
 """About how many of the model's cells lie across the crop."""
 _BESIDE = np.ones((9, 9), np.uint8)
@@ -59,6 +62,25 @@ def find_person(model: BlazePose, footage: Footage, motions: list[Motion]) -> Pe
 def moves_alone(footage: Footage, masks: Frames, motions: list[Motion]) -> bool:
     held, whole = np.sum([_movement(footage.frames[m.frame], masks[m.frame], m) for m in motions], axis=0)
     return bool(held > _ALONE * whole)
+
+
+def restore_limbs(model: BlazePose, footage: Footage, frames: range, person: Person) -> None:
+    """SAM does not take back a limb that a post has cut off. In these frames of SAM's, BlazePose may."""
+    last = person.detections[frames.start - frames.step]
+    window = Window(last.pixels[_HIPS].mean(0), WINDOW_SIDE * last.reach, 0)
+    for frame in frames:
+        picture, held = footage.frames[frame], person.masks[frame]
+        if not held.any():
+            continue
+        # The window keeps its size: the model would shrink it to what it is sure of, and then see no more.
+        windows = [replace(window, mirrored=mirrored) for mirrored in (False, True)]
+        windows.append(replace(window, centre=np.argwhere(held).mean(0)[::-1]))
+        sight = max((model.look(picture, one) for one in windows), key=lambda each: _sureness(each, picture))
+        if _sureness(sight, picture) >= _LOST:
+            window = replace(sight.better, side=window.side)
+        mask = _mask(picture, sight)
+        if (mask & held).sum() > _SAME * held.sum() and (mask & ~held).sum() > _A_LIMB * held.sum():
+            person.masks[frame] = held | mask
 
 
 def _plain_sight(model: BlazePose, picture: np.ndarray, motion: Motion) -> Sight | None:

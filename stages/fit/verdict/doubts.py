@@ -23,8 +23,8 @@ ADRIFT = {"outline": 8.0, "colours": 0.06}
 merely unlike the subject keeps its colours."""
 MISMATCHED = 0.8
 """For each unit of weight: the outline may be right, but parts do not lie on what they look like."""
-UNSETTLED = 0.45
-SLIDING = 1.0
+UNSETTLED = 0.4
+SLIDING = 1.2
 """Both of the movement's variance."""
 HIDDEN = 0.03
 """Of the skin."""

@@ -15,7 +15,7 @@ from rotorig.stages.landmarks import landmarks
 from rotorig.stages.segment import masks_from_folder, segment
 from rotorig.stages.segment.crop import box_of
 from rotorig.stages.segment.motion import find_motion
-from rotorig.stages.segment.person import find_person
+from rotorig.stages.segment.person import Person, find_person, restore_limbs
 from rotorig.storage import load, save
 
 from ..fit import acting
@@ -61,6 +61,18 @@ def test_sam_goes_on_where_the_person_is_lost(player, expected):
     masks = segment(replace(footage, frames=frames), SegmentSettings(size=256), expected)
     assert masks.person.frames.tolist() == list(range(len(true) - 1))
     assert overlap(masks.subject[:], true).min() > 0.6
+
+
+def test_legs_that_sam_has_lost_are_put_back_and_other_masks_stay(player, pose_weights):
+    footage, true = player
+    model = BlazePose(pose_model(pose_weights))
+    first = find_person(model, footage, find_motion(footage)).detections[0]
+    masks, (_, top, _, bottom) = true.copy(), box_of(true[2]).astype(int)
+    masks[2:4, (top + bottom) // 2 :] = False
+    masks[4] = elsewhere = np.roll(true[4], 300, axis=1)
+    restore_limbs(model, footage, range(1, len(true)), Person(masks, {0: first}))
+    assert overlap(masks[2:4], true[2:4]).min() > 0.85
+    assert (masks[1] == true[1]).all() and (masks[4] == elsewhere).all()
 
 
 def test_a_box_rules(player, expected):
