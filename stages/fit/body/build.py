@@ -9,8 +9,6 @@ from .model import Model
 
 # Standard deviations: length, width, depth (as shares of the rig's), then bulge and a limb's shift (in body sizes).
 SPREAD = np.array([0.15, 0.15, 0.25, 0.015, 0.015, 0.02, 0.02])
-STRETCH = 0.3
-"""The standard deviation of the whole body's length, height and width, as shares."""
 IS_LENGTH = np.array([1, 0, 0, 0, 1, 1, 1], bool)
 
 
@@ -37,10 +35,7 @@ class Build:
             body.limb[first, None] == body.limb[first]
         )
         self.used = (np.abs(points).max((0, 1)) > 1e-6) & np.where(IS_LENGTH, lengths, offsets)
-        # And a whole body may be longer, taller or wider, or else it would be turned in depth to seem so.
-        stretches = np.pad(self.axes[first] ** 2 - 1 / 3, ((0, 0), (0, len(SPREAD) - 3), (0, 0))).reshape(-1, 3)
-        covariance = np.kron(alike, np.diag(SPREAD**2)) + STRETCH**2 * stretches @ stretches.T
-        self.precision = np.linalg.inv(covariance[np.ix_(self.used.ravel(), self.used.ravel())])
+        self.precision = np.linalg.inv(np.kron(alike, np.diag(SPREAD**2))[np.ix_(self.used.ravel(), self.used.ravel())])
         self.mean = np.zeros(len(self.precision))
         self.joint_basis, self.point_basis = self.all_joints[..., self.used], points[..., self.used]
 

@@ -28,6 +28,8 @@ SETTLED = 0.5
 TIED = 4.0
 BETWEEN = np.radians([30, 100])
 """Two leaders whose headings lie so far apart may be on either side of the truth."""
+ASKEW_BUILD = 0.4
+"""The share of its weight that the build then keeps."""
 SAME_CAMERA = np.cos(np.radians(8))
 
 
@@ -76,9 +78,10 @@ def begin(problem: Problem, poses: Float[np.ndarray, "frame dof"]) -> Attempt:
 def _first_entrants(problem: Problem) -> list[Entrant]:
     guesses = first_guesses(problem)
     entrants = side_by_side(lambda poses: Entrant.of(polish(begin(problem, poses), 3)), guesses, "Trying each camera")
-    if (misfit := min(entrant.misfit for entrant in entrants)) > FAIR_MISFIT:
-        # A subject that the rig fits badly must be built very differently.
-        problem = problem.scaled(build=(FAIR_MISFIT / misfit) ** 3)
+    misfit, between = min(entrant.misfit for entrant in entrants), _between(problem, leaders(entrants, 2, MARGINS[1]))
+    if misfit > FAIR_MISFIT or between:
+        # A subject that the rig fits badly, or only askew, must be built very differently.
+        problem = problem.scaled(build=min((FAIR_MISFIT / misfit) ** 3, ASKEW_BUILD if between else 1))
         attempts = [Attempt(replace(one.problem, factors=problem.factors), one.poses) for one, *_ in entrants]
         entrants = side_by_side(Entrant.of, attempts)
 
@@ -86,7 +89,7 @@ def _first_entrants(problem: Problem) -> list[Entrant]:
         return Entrant.of(polish(_swept_and_polished(0, polish(begin(problem, poses), 4)), 2))
 
     starts = facing_the_travel(problem, guesses[0], misfit > POOR_MISFIT) if problem.setting("course") else []
-    return entrants + side_by_side(caught_up, starts + _between(problem, leaders(entrants, 2, MARGINS[1])))
+    return entrants + side_by_side(caught_up, starts + between)
 
 
 def _between(problem: Problem, best: list[Entrant]) -> list[Float[np.ndarray, "frame dof"]]:
