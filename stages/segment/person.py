@@ -28,8 +28,8 @@ _PROMISING = (0, 0.3)
 """The sureness that earns a second look, and a third."""
 _ALONE = 0.75
 """The share of all movement that must be the person's."""
-_SAME, _A_LIMB = 0.8, 0.3
-"""Shares of SAM's mask: that which the person's must cover, and that which it must add."""
+_SAME, _LEAST_LIMB, _MOST_LIMBS = 0.8, 0.3, 2.5
+"""Shares of SAM's mask that the person's must cover, and may add. More would be a body made up behind something."""
 _CELLS = 100
 """About how many of the model's cells lie across the crop."""
 _BESIDE = np.ones((9, 9), np.uint8)
@@ -79,7 +79,7 @@ def restore_limbs(model: BlazePose, footage: Footage, frames: range, person: Per
         if _sureness(sight, picture) >= _LOST:
             window = replace(sight.better, side=window.side)
         mask = _mask(picture, sight)
-        if (mask & held).sum() > _SAME * held.sum() and (mask & ~held).sum() > _A_LIMB * held.sum():
+        if (mask & held).sum() > _SAME * held.sum() and _LEAST_LIMB < (mask & ~held).sum() / held.sum() < _MOST_LIMBS:
             person.masks[frame] = held | mask
 
 

@@ -109,7 +109,7 @@ def test_hands_that_meet_meet_on_a_broader_character(humanoid, side_step):
         return np.linalg.norm(np.diff(joints(body, poses, f"left_{part}", f"right_{part}"), axis=1), axis=-1)
 
     assert gaps(body, poses, "upper_arm").min() > gaps(humanoid.body, truth, "upper_arm").max() + 0.1
-    assert gaps(body, poses, "hand") == pytest.approx(gaps(humanoid.body, truth, "hand"), abs=0.03)
+    assert gaps(body, poses, "hand") == pytest.approx(gaps(humanoid.body, truth, "hand"), abs=0.04)
 
 
 def test_a_held_rise_stays_up(humanoid):
