@@ -51,7 +51,9 @@ class _Flips(Sweep):
         super().__init__(objective, travel, bones, part_of(objective.problem.model, bones), False)
         self.limb = limb
 
-    def extend(self, paths: list[Path], number: int, lapse: float, *_: object) -> list[Path]:
+    def extend(
+        self, paths: list[Path], number: int, lapse: float, restarts: int, rng: np.random.Generator
+    ) -> list[Path]:
         frame = with_backdrop(self.objective, self.room, number, self.poses[number])
         starts = self._mirror_images(self.poses[number], frame.posed.matrices)
         fits = [self.fit(frame, self.poses[number], 1), *(self.fit(frame, pose, STEPS) for pose in starts)]
