@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from .released import PRESETS_0_1, PRESETS_CHANGED_IN_0_2
+
 RETIRED: dict[str, str | None] = {
     "refine.loop": "finish.loop",
     "refine.root_motion": "finish.root_motion",
@@ -13,22 +15,8 @@ RETIRED: dict[str, str | None] = {
 
 A renamed key keeps its value. A value given for a removed key is left out, with a note.
 """
-RETIRED_PRESETS: dict[str, dict[str, Any]] = {
-    "best": {
-        "decode.max_side": 1280,
-        "segment.size": 672,
-        "segment.gap": 0,
-        "ingest.points": 3000,
-        "correspond.rate": 24,
-        "fit.search.points": 2400,
-        "fit.search.cameras": 6,
-        "fit.search.rounds": 6,
-        "fit.search.restarts": 14,
-        "fit.search.supple_rounds": 4,
-        "fit.iterations": 400,
-        "fit.resolution": 160,
-    },
-}
+RETIRED_PRESETS = {"best": PRESETS_0_1["best"] | PRESETS_CHANGED_IN_0_2["best"]}
+"""With the values that each last had."""
 
 
 def on_todays_preset(preset: str, chosen: dict[str, Any]) -> tuple[str, dict[str, Any]]:
