@@ -37,14 +37,8 @@ def head_start(plan: Plan) -> dict[str, float]:
     renders = next((step for step in plan.steps if step.name == "renders"), None)
     if "correspond" in due and renders and renders.is_needed(workspace, keys):
         with uncollected():
-            _import_models()
+            renders.own_function()
     return seconds
-
-
-def _import_models() -> None:
-    from ..formats.models import transformers
-
-    _ = transformers.Dinov2Model  # Its first model is most of what transformers imports.
 
 
 @contextmanager

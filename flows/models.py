@@ -16,8 +16,8 @@ def fetch_models(settings: Settings, blazepose: Path | None = None) -> Iterator[
         fetchers["BlazePose"] = partial(from_file, blazepose)
     elif settings.landmarks.enabled:
         fetchers["BlazePose"] = partial(pose_model, settings.landmarks.model, patient=True)
-    fetchers["SAM 2.1"] = partial(_load, "Sam2VideoModel", settings.segment.model, settings.segment.revision)
-    fetchers["DINOv2"] = partial(_load, "Dinov2Model", settings.correspond.model, settings.correspond.revision)
+    fetchers["SAM 2.1"] = partial(_load, "sam2_video", settings.segment.model, settings.segment.revision)
+    fetchers["DINOv2"] = partial(_load, "dinov2", settings.correspond.model, settings.correspond.revision)
     for name, fetch in fetchers.items():
         try:
             fetch()
@@ -27,7 +27,7 @@ def fetch_models(settings: Settings, blazepose: Path | None = None) -> Iterator[
             yield name, None
 
 
-def _load(architecture: str, name: str, revision: str) -> None:
+def _load(kind: str, name: str, revision: str) -> None:
     from ..formats.models import load_model  # It imports torch.
 
-    load_model(architecture, name, revision)
+    load_model(kind, name, revision)

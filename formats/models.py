@@ -1,9 +1,11 @@
-"""Loads pretrained models, quietly and without telemetry or remote code."""
+"""Loads pretrained weights, without telemetry or remote code, and without transformers, which takes seconds to import."""
 
+import json
 import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 # The hub reads this when it is imported.
@@ -12,46 +14,79 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("MIMALLOC_PURGE_DELAY", "1000")
 
 import torch
-import transformers
-from transformers.utils import logging
+from huggingface_hub import hf_hub_download
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn.functional import layer_norm, linear, scaled_dot_product_attention
 
 from ..schemas.errors import InputError
 from .device import choose_device
 
 
+class Weights:
+    """A part of a model. Its own parts and tensors are attributes, named as in the file."""
+
+    def __init__(self, tensors: dict[str, Tensor], model: str) -> None:
+        self._model, parts = model, {}
+        for name, tensor in tensors.items():
+            first, _, rest = name.partition(".")
+            parts.setdefault(first, {})[rest] = tensor
+        vars(self).update({name: part[""] if "" in part else Weights(part, model) for name, part in parts.items()})
+
+    def __getattr__(self, name: str) -> Any:
+        raise InputError(f"{self._model}: its weights lack {name!r}")
+
+    def __contains__(self, name: str) -> bool:
+        return name in vars(self)
+
+    def __iter__(self) -> Iterator["Weights"]:
+        """Its numbered parts."""
+        return (vars(self)[name] for name in sorted(filter(str.isdigit, vars(self)), key=int))
+
+    def __call__(self, values: Tensor) -> Tensor:
+        """As a linear layer, or a convolution of one pixel, on the last axis."""
+        return linear(values, self.weight.flatten(1), self.bias)
+
+    def norm(self, values: Tensor, epsilon: float = 1e-6) -> Tensor:
+        return layer_norm(values, self.weight.shape, self.weight, self.bias, epsilon)
+
+
 @lru_cache(maxsize=4)
-def load_model(
-    architecture: str, name: str, revision: str, adapt: Callable[..., None] | None = None, *options: Hashable
-) -> Any:
-    """From the hub's local cache where it is there, so that no run but the first needs a network.
+def load_model(kind: str, name: str, revision: str) -> tuple[Weights, dict[str, Any]]:
+    """The weights and the configuration in a folder or on the hub. They stay loaded, and are shared."""
+    try:
+        config = json.loads(_file(name, revision, "config.json").read_bytes())
+        if config.get("model_type") != kind:
+            raise InputError(f"{name}: it is a model of type {config.get('model_type')}, not {kind}")
+        tensors = load_file(_file(name, revision, "model.safetensors"), str(choose_device()))
+    except (OSError, ValueError, SafetensorError) as error:
+        raise InputError(
+            f"{name}: cannot get the weights at revision {revision}; go online once, "
+            "or set the stage's `model` to a folder that holds them"
+        ) from error
+    return Weights({key.removeprefix(f"{kind}."): tensor.float() for key, tensor in tensors.items()}, name), config
 
-    `adapt(config, *options)` may change the configuration. A model stays loaded, and is shared: do not change it.
-    """
-    kind, device = getattr(transformers, architecture), choose_device()
 
-    def load(offline: bool) -> tuple[Any, Any]:
-        source: dict[str, Any] = {"revision": revision, "local_files_only": offline}
-        config = kind.config_class.from_pretrained(name, **source)
-        if adapt:
-            adapt(config, *options)
-        # The fused attention kernel is the slower one on a CPU, several times so with bfloat16 products.
-        source["attn_implementation"] = "sdpa" if device.type == "cuda" else "eager"
-        return kind.from_pretrained(name, config=config, use_safetensors=True, output_loading_info=True, **source)
+def _file(name: str, revision: str, file: str) -> Path:
+    """From the hub's local cache where it is there, so that no run but the first needs a network."""
+    if Path(name).is_dir():
+        return Path(name, file)
+    try:
+        return Path(hf_hub_download(name, file, revision=revision, local_files_only=True))
+    except OSError:
+        return Path(hf_hub_download(name, file, revision=revision))
 
-    with _quiet():
-        try:
-            model, report = load(offline=True)
-        except (OSError, ValueError):
-            try:
-                model, report = load(offline=False)
-            except (OSError, ValueError) as error:
-                raise InputError(
-                    f"{name}: cannot get the weights at revision {revision}; go online once, "
-                    "or set the stage's `model` to a folder that holds them"
-                ) from error
-    if report["missing_keys"]:
-        raise InputError(f"{name}: these are not the weights of a {architecture}")
-    return model.to(device).eval().requires_grad_(False)
+
+def attention(query: Tensor, key: Tensor, value: Tensor, heads: int = 1, bias: Tensor | None = None) -> Tensor:
+    """Each is (..., token, channel). The bias is added to each key's scores."""
+    query, key, value = (each.unflatten(-1, (heads, -1)).transpose(-2, -3) for each in (query, key, value))
+    if query.is_cuda:
+        mixed = scaled_dot_product_attention(query, key, value, bias if bias is None else bias[None])
+    else:  # The fused kernel is the slower one on a CPU, several times so with bfloat16 products.
+        scores = query * query.shape[-1] ** -0.5 @ key.mT
+        mixed = torch.softmax(scores if bias is None else scores.add_(bias), dim=-1) @ value
+    return mixed.transpose(-2, -3).flatten(-2)
 
 
 @contextmanager
@@ -64,16 +99,3 @@ def fast_inference() -> Iterator[None]:
             yield
     finally:
         matmul.fp32_precision = before
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

@@ -15,6 +15,7 @@ from ...schemas.threads import threaded_map
 from ...splatting.crops import Crops, follow
 
 SUBJECT_SAMPLES = 700
+SPARE_PIXELS = 12
 
 
 def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
@@ -42,13 +43,22 @@ def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
     return tracks
 
 
-def _flows(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """There and back."""
+def _flows(first: np.ndarray, second: np.ndarray) -> Float[np.ndarray, "way height width xy"]:
+    """There and back. It is 0 on the blank ground far from the subject."""
+    left, top, width, height = cv2.boundingRect(first | second)
+    used = np.s_[_widened(top, height), _widened(left, width)]
+    parts, flows = [np.ascontiguousarray(one[used]) for one in (first, second)], np.zeros((2, *first.shape, 2), "f4")
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)  # Threads cannot share one.
     dis.setFinestScale(0)
     dis.setPatchStride(4)
     dis.setVariationalRefinementIterations(2)
-    return dis.calc(first, second, None), dis.calc(second, first, None)  # pyright: ignore
+    for flow, pair in zip(flows, (parts, parts[::-1]) if width else (), strict=False):
+        flow[used] = dis.calc(*pair, None)  # pyright: ignore
+    return flows
+
+
+def _widened(start: int, length: int) -> slice:
+    return slice(max(start - SPARE_PIXELS, 0), start + length + SPARE_PIXELS)
 
 
 def _grey_range(footage: Footage, masks: Masks) -> tuple[float, float]:

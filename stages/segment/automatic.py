@@ -51,7 +51,7 @@ def _by_sam(
     motions: list[Motion],
     settings: SegmentSettings,
 ) -> Masks:
-    # These import torch and transformers, which takes seconds that a refusal or a person should not cost.
+    # These import torch, which takes a second that a refusal or a person should not cost.
     from ...formats.models import fast_inference
     from .follow import follow
     from .sam import Sam

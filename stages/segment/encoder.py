@@ -1,82 +1,77 @@
-"""SAM 2.1's picture encoder, on the weights of transformers' own, which does much of its work twice or for nothing."""
+"""SAM 2.1's picture encoder, at any size."""
 
 import math
+from itertools import accumulate
 from typing import Any
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import interpolate, linear, pad, scaled_dot_product_attention
+from torch.nn.functional import conv2d, gelu, interpolate, linear, pad
 
-Grid = Float[Tensor, "batch row column channel"]
+from ...formats.models import Weights, attention
+
+Grid = Float[Tensor, "row column channel"]
 
 
 class Encoder:
-    def __init__(self, model: Any, size: int) -> None:
-        self._hiera, self._neck = model.vision_encoder.backbone, model.vision_encoder.neck
+    def __init__(self, weights: Weights, config: dict[str, Any], size: int) -> None:
+        self._hiera, self._neck = weights.vision_encoder.backbone, list(weights.vision_encoder.neck.convs)
         side, tile = size // 4, self._hiera.pos_embed_window
         places = interpolate(self._hiera.pos_embed, side, mode="bicubic") + tile.tile([side // tile.shape[-1]] * 2)
-        self._places = places.permute(0, 2, 3, 1).contiguous()
-        self._windows = _windows(self._hiera, size)
+        self._places = places[0].permute(1, 2, 0).contiguous()
+        shape = config["vision_config"]["backbone_config"]
+        self._stage_ends = [count - 1 for count in accumulate(shape["blocks_per_stage"])]
+        self._heads, self._windows = shape["num_attention_heads_per_stage"], _windows(shape, self._stage_ends, size)
         # The finer two levels pass through two linear maps, and the 256 channels between them are never needed.
-        narrowings = model.mask_decoder.conv_s0, model.mask_decoder.conv_s1
+        narrowings = weights.mask_decoder.conv_s0, weights.mask_decoder.conv_s1
         self._fine = [
-            (second.weight.flatten(1) @ first.weight.flatten(1), second.weight.flatten(1) @ first.bias + second.bias)
-            for first, second in zip(self._neck.convs[::-1], narrowings, strict=False)
+            (second.weight.flatten(1) @ first.weight.flatten(1), second(first.bias))
+            for first, second in zip(self._neck[::-1], narrowings, strict=False)
         ]
 
-    def __call__(self, pixels: Float[Tensor, "1 rgb side side"]) -> list[Float[Tensor, "1 channel row column"]]:
+    def __call__(self, picture: Float[Tensor, "side side rgb"]) -> list[Grid]:
         """Features at a quarter and an eighth of the side, as the mask decoder takes them, and at a sixteenth."""
-        grid, levels = self._hiera.patch_embed(pixels) + self._places, []
+        first, levels = self._hiera.patch_embed.projection, []
+        grid = conv2d(picture.permute(2, 0, 1)[None], first.weight, first.bias, stride=4, padding=3)
+        grid = self._places + grid[0].permute(1, 2, 0)
         for index, block in enumerate(self._hiera.blocks):
-            grid = _block(block, grid, self._windows[index])
-            if index in self._hiera.stage_ends:
+            grid = _block(block, grid, self._windows[index], self._heads[len(levels)])
+            if index in self._stage_ends:
                 levels.append(grid)
-        top, coarse = (
-            linear(level, conv.weight.flatten(1), conv.bias)
-            for level, conv in zip(levels[:1:-1], self._neck.convs, strict=False)
-        )
-        coarse += top.repeat_interleave(2, dim=1).repeat_interleave(2, dim=2)
-        fine = [linear(level, *weights) for level, weights in zip(levels, self._fine, strict=False)]
-        return [level.permute(0, 3, 1, 2) for level in (*fine, coarse)]
+        top, coarse = self._neck[0](levels[3]), self._neck[1](levels[2])
+        coarse += top.repeat_interleave(2, dim=0).repeat_interleave(2, dim=1)
+        return [*(linear(level, *weights) for level, weights in zip(levels, self._fine, strict=False)), coarse]
 
 
-def _windows(hiera: Any, size: int) -> list[int]:
+def _windows(shape: dict[str, Any], stage_ends: list[int], size: int) -> list[int]:
     """Each block's, or 0 for the whole picture. They tile it, as one that hangs over its edge is computed in full."""
-    trained, side = hiera.config.window_size_per_stage, size // 32
+    trained, side = shape["window_size_per_stage"], size // 32
     last = math.ceil(side / math.ceil(side / trained[3]))
     by_stage, windows = [*trained[:2], 2 * last, last], []
-    for index, block in enumerate(hiera.blocks):
-        stage = sum(index > end + 1 for end in hiera.stage_ends)  # A stage's first block has the window before it.
-        windows.append(by_stage[stage] if block.window_size else 0)
+    for index in range(stage_ends[-1] + 1):
+        stage = sum(index > end + 1 for end in stage_ends)  # A stage's first block has the window before it.
+        windows.append(0 if index in shape["global_attention_blocks"] else by_stage[stage])
     return windows
 
 
-def _block(block: Any, grid: Grid, window: int) -> Grid:
-    normed, window = block.layer_norm1(grid), window or grid.shape[1]
-    if block.query_stride:
+def _block(block: Weights, grid: Grid, window: int, heads: int) -> Grid:
+    normed, window, halves = block.layer_norm1.norm(grid), window or len(grid), "proj" in block
+    if halves:
         grid = _halved(block.proj(normed))
-    count = math.ceil(normed.shape[1] / window)
-    if spare := count * window - normed.shape[1]:
+    count = math.ceil(len(normed) / window)
+    if spare := count * window - len(normed):
         normed = pad(normed, (0, 0, 0, spare, 0, spare))
     windows = normed.view(count, window, count, window, -1).transpose(1, 2).flatten(0, 1)
     query, key, value = block.attn.qkv(windows).chunk(3, dim=-1)
-    if block.query_stride:
+    if halves:
         query, window = _halved(query), window // 2
-    heads = (each.flatten(1, 2).unflatten(2, (block.attn.num_attention_heads, -1)) for each in (query, key, value))
-    mixed = _attention(*(each.transpose(1, 2) for each in heads)).unflatten(2, (window, window))
-    mixed = mixed.unflatten(0, (count, count)).permute(0, 3, 1, 4, 2, 5).reshape(1, count * window, count * window, -1)
-    grid = block.attn.proj(mixed[:, : grid.shape[1], : grid.shape[2]]).add_(grid)
-    return block.mlp(block.layer_norm2(grid)).add_(grid)
+    mixed = attention(*(each.flatten(1, 2) for each in (query, key, value)), heads)
+    mixed = mixed.view(count, count, window, window, -1).transpose(1, 2).reshape(count * window, count * window, -1)
+    grid = block.attn.proj(mixed[: len(grid), : len(grid)]).add_(grid)
+    return block.mlp.proj_out(gelu(block.mlp.proj_in(block.layer_norm2.norm(grid)))).add_(grid)
 
 
-def _attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """The fused kernel is the slower one on a CPU."""
-    if query.is_cuda:
-        return scaled_dot_product_attention(query, key, value)
-    return torch.softmax(query * query.shape[-1] ** -0.5 @ key.mT, dim=-1) @ value
-
-
-def _halved(grid: Grid) -> Grid:
-    rows = torch.maximum(grid[:, ::2], grid[:, 1::2])
-    return torch.maximum(rows[:, :, ::2], rows[:, :, 1::2])
+def _halved(grid: Float[Tensor, "*window row column channel"]) -> Tensor:
+    rows = torch.maximum(grid[..., ::2, :, :], grid[..., 1::2, :, :])
+    return torch.maximum(rows[..., ::2, :], rows[..., 1::2, :])

@@ -11,8 +11,9 @@ from .colours import likeness, outline, palette
 from .completion import completed
 from .crop import Box, Crop, Mask, box_of, box_overlap, widened
 from .lookalikes import Intruder, came_in_opposite, intruder_in
+from .memory import Memory
 from .pieces import largest_piece, shared
-from .sam import Guess, Memory, Sam, View
+from .sam import Guess, Sam, View
 from .seed import Seed
 
 _FULL_MEMORIES = 1

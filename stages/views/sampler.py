@@ -7,6 +7,7 @@ from typing import Any
 import diffusers
 import numpy as np
 import torch
+import transformers
 from diffusers.models.attention_processor import Attention, AttnProcessor2_0
 from jaxtyping import Float, UInt8
 from safetensors.torch import load_file
@@ -14,7 +15,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...formats.device import choose_device
-from ...formats.models import load_model
 from ...schemas.errors import InputError
 from ...schemas.settings.views import ViewsSettings
 
@@ -47,13 +47,12 @@ def best_place() -> dict[str, Any]:
 class Sampler:
     def __init__(self, folder: Path, projection: Path, settings: ViewsSettings) -> None:
         self.settings, self.place = settings, best_place()
-        self.unet = self._network("UNet2DConditionModel", folder / "unet")
+        self.unet = self._network(diffusers, "UNet2DConditionModel", folder / "unet")
         self.unet.set_attn_processor(AnchoredAttention())
-        self.vae = self._network("AutoencoderKL", folder / "vae")
+        self.vae = self._network(diffusers, "AutoencoderKL", folder / "vae")
         self.vae.enable_slicing()
-        load = load_model.__wrapped__  # Past its cache, so that the fit gets the memory back.
-        self.clip = load("CLIPVisionModelWithProjection", str(folder / "image_encoder"), "main").to(**self.place)
-        self.scheduler = _from_diffusers("DDIMScheduler", folder / "scheduler")
+        self.clip = self._network(transformers, "CLIPVisionModelWithProjection", folder / "image_encoder")
+        self.scheduler = _loaded(diffusers, "DDIMScheduler", folder / "scheduler")
         self.projection = {name: values.to(**self.place) for name, values in load_file(projection).items()}
         wanted = (self.unet.config.cross_attention_dim, self.clip.config.projection_dim + 4)
         if set(self.projection) != {"proj.weight", "proj.bias"} or self.projection["proj.weight"].shape != wanted:
@@ -96,21 +95,25 @@ class Sampler:
             latents = self.scheduler.step(free + self.settings.guidance * (led - free), time, latents).prev_sample
         return latents
 
-    def _network(self, architecture: str, folder: Path) -> Any:
-        options = {"use_safetensors": True, "torch_dtype": self.place["dtype"], "output_loading_info": True}
-        network, report = _from_diffusers(architecture, folder, **options)
+    def _network(self, library: Any, architecture: str, folder: Path) -> Any:
+        options = {"use_safetensors": True, "output_loading_info": True}
+        options["dtype" if library is transformers else "torch_dtype"] = self.place["dtype"]
+        network, report = _loaded(library, architecture, folder, **options)
         if report["missing_keys"]:
             raise InputError(f"{folder}: these are not the weights of a {architecture}")
         return network.to(self.place["device"]).eval()
 
 
-def _from_diffusers(architecture: str, folder: Path, **options: Any) -> Any:
-    logging = diffusers.utils.logging  # pyright: ignore[reportAttributeAccessIssue]
-    verbosity = logging.get_verbosity()
+def _loaded(library: Any, architecture: str, folder: Path, **options: Any) -> Any:
+    logging = library.utils.logging
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
-        return getattr(diffusers, architecture).from_pretrained(folder, local_files_only=True, **options)
+        return getattr(library, architecture).from_pretrained(folder, local_files_only=True, **options)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{folder}: cannot be loaded as a {architecture} ({str(error).splitlines()[0]})") from error
     finally:
         logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
