@@ -38,8 +38,8 @@ _TABLE = (
     Stage("landmarks", 2, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
     # A part of correspond's work, and not of its key: raise both versions together.
-    Stage("renders", 1, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True),
-    Stage("correspond", 2, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
+    Stage("renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True),
+    Stage("correspond", 3, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
     Stage("fit", 5, "fit:fit", "fit:Fit", "fit", gpu=True),
     Stage("refine", 5, "refine:refine", "motion:Motion", "refine"),
     Stage("repose", 3, "correct:repose", "fit:Fit"),

@@ -8,6 +8,9 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
+_HALVING = 1.5
+"""The variance, in square pixels, of the blur that halving a picture brings. It is ten times as quick as a blur."""
+
 
 def resample(
     picture: np.ndarray,
@@ -24,7 +27,12 @@ def resample(
         reached = corner + np.array([[0, 0], [size[0], 0], [0, size[1]], size]) @ axes.T
         reached, spare = reached.clip(0, picture.shape[1::-1]), 2 * step + 3  # Only this part is worth blurring.
         (left, top), (right, bottom) = np.array([reached.min(0) - spare, reached.max(0) + spare]).clip(0).astype(int)
-        picture, corner = cv2.GaussianBlur(picture[top:bottom, left:right], (0, 0), 0.4 * step), corner - [left, top]
+        picture, corner, variance = picture[top:bottom, left:right], corner - [left, top], (0.4 * step) ** 2
+        while variance > 0.8 * _HALVING:
+            picture, corner, axes = cv2.pyrDown(picture), corner / 2 + 0.25, axes / 2
+            variance = (variance - _HALVING) / 4
+        if variance > 0.25:
+            picture = cv2.GaussianBlur(picture, (2 * round(2 * variance**0.5) + 1,) * 2, variance**0.5)
     warp = np.column_stack([axes, corner + axes.sum(1) / 2 - 0.5])
     border = cv2.BORDER_CONSTANT if ground else cv2.BORDER_REPLICATE
     return cv2.warpAffine(picture, warp, size, None, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, border, ground or ())

@@ -44,17 +44,21 @@ def _fill(corners: np.ndarray, depths: np.ndarray, face_index: np.ndarray, nearn
         # Clamped as floats, since a far corner may not fit an integer.
         left, right = int(min(max(min(ax, bx, cx), 0.0), width)), int(min(max(max(ax, bx, cx) + 1, 0.0), width))
         top, bottom = int(min(max(min(ay, by, cy), 0.0), height)), int(min(max(max(ay, by, cy) + 1, 0.0), height))
-        sign = np.sign(area)
+        sign, to_a, to_b, to_c = np.sign(area), 1 / area / az, 1 / area / bz, 1 / area / cz
         for row in range(top, bottom):
-            y = row + 0.5
-            for column in range(left, right):
+            y, first, last = row + 0.5, np.inf, -np.inf
+            for px, py, qx, qy in (ax, ay, bx, by), (bx, by, cx, cy), (cx, cy, ax, ay):
+                if min(py, qy) <= y <= max(py, qy) and py != qy:
+                    crossing = px + (y - py) / (qy - py) * (qx - px)
+                    first, last = min(first, crossing), max(last, crossing)
+            for column in range(int(min(max(first - 0.6, left), right)), int(min(max(last + 0.6, left), right))):
                 x = column + 0.5
                 # Two faces get the same products for the edge that they share, so no pixel falls between them.
                 a = (bx - x) * (cy - y) - (by - y) * (cx - x)
                 b = (cx - x) * (ay - y) - (cy - y) * (ax - x)
                 c = (ax - x) * (by - y) - (ay - y) * (bx - x)
                 if a * sign >= 0 and b * sign >= 0 and c * sign >= 0:
-                    near = a / area / az + b / area / bz + c / area / cz
+                    near = a * to_a + b * to_b + c * to_c
                     if near > nearness[row, column]:
                         nearness[row, column] = near
                         face_index[row, column] = face

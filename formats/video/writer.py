@@ -3,10 +3,11 @@
 import io
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import partial
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 from jaxtyping import Float
 
 from .timeline import Picture
@@ -22,7 +23,7 @@ def encode_video(frames: Iterable[Picture], seconds: Float[np.ndarray, "frame"])
     file = io.BytesIO()
     with av.open(file, "w", format="mp4") as container:
         # Without B-frames, packets keep their order and uneven times give the right total length.
-        stream = container.add_stream("libx264", 1 / (usual * _TICK), {"crf": "18", "preset": "veryfast", "bf": "0"})
+        stream = container.add_stream("libx264", 1 / (usual * _TICK), {"crf": "20", "preset": "superfast", "bf": "0"})
         codec = stream.codec_context
         codec.pix_fmt, codec.time_base, codec.color_range = "yuv420p", _TICK, ColorRange.MPEG
         codec.colorspace, codec.color_primaries, codec.color_trc = 1, ColorPrimaries.BT709, ColorTrc.BT709
@@ -32,12 +33,12 @@ def encode_video(frames: Iterable[Picture], seconds: Float[np.ndarray, "frame"])
                 packet.duration = durations[packet.pts]
                 container.mux(packet)
 
+        to_yuv = partial(VideoReformatter().reformat, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
         for picture, tick in zip(frames, durations, strict=True):
             even = np.pad(picture, [(0, picture.shape[0] % 2), (0, picture.shape[1] % 2), (0, 0)], "edge")
             if not codec.is_open:
                 codec.height, codec.width = even.shape[:2]
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(even), "rgb24")
-            frame = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+            frame = to_yuv(av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(even), "rgb24"), format="yuv420p")
             frame.pts, frame.time_base = tick, _TICK
             write(frame)
         write(None)

@@ -1,24 +1,24 @@
 """Sums the terms: in one frame, where the sum is compiled, and over a stretch of frames."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Shaped
 
 from .body.parts import Part, whole
-from .body.posing import Posed, draw_front, new_posed, place
+from .body.posing import Posed, draw_front, new_posed, one_of, place
 from .compiling import compiled, compiled_inline, compiled_part
 from .problem import Attempt, Problem
 from .solver.equations import FAR, NEAREST, ROW, Backdrop, Equations, Frame, add_rows
 from .terms import NAMES, TERMS
-from .terms.term import Stretch, System
-from .threads import each_side_by_side, stop_if_abandoned
+from .terms.term import NO_SYSTEM, Stretch, System
+from .threads import in_runs, side_by_side, stop_if_abandoned
 from .travel import Travel
 
-WINDOW_FRAMES = 112
+WINDOW_FRAMES = 72
 """So many are posed at once."""
 ROWS_A_VIEW = 4096
 """Room for residuals, besides one for each point."""
@@ -105,9 +105,9 @@ class Objective:
         """The frame of that number, which shares its arrays with `room`."""
         stop_if_abandoned()
         room.posed.pose[:] = pose
-        frame = room._replace(number=number)
-        _evaluate(self.weights, self.data, frame)
-        return frame
+        posed, costs = Posed(*(values[None] for values in room.posed)), room.equations.costs[None]
+        _evaluate(self.weights, self.data, room, np.array([number]), np.array([0]), posed, costs, NO_SYSTEM)
+        return room._replace(number=number)
 
     def frames(self, poses: Float[np.ndarray, "frame dof"]) -> Iterator[Frame]:
         """Each is good until the next is taken."""
@@ -116,20 +116,15 @@ class Objective:
 
     def pose(self, travel: Travel, frames: slice, system: System | None = None) -> tuple[Stretch, Costs]:
         """With the costs of the terms within a frame, whose equations go into the system if there is one."""
-        numbers, own = range(len(travel.poses))[frames], threading.local()
-
-        def pose_one(i: int) -> tuple[Posed, np.ndarray]:
-            room = own.room = getattr(own, "room", None) or self.new_frame()
-            room = room._replace(posed=new_posed(room.model, room.shots, room.samples))
-            if system:
-                room = room._replace(equations=room.equations._replace(H=system.H[i], g=system.g[i]))
-            frame = self.evaluate(room, numbers[i], travel.poses[numbers[i]])
-            if system:
-                take_in_rows(frame)
-            return frame.posed, frame.equations.costs.copy()
-
-        posed, costs = zip(*each_side_by_side(pose_one, range(len(numbers))), strict=True)
-        return Stretch(self.problem, frames, list(posed), travel), np.array(costs)
+        problem, numbers = self.problem, np.array(range(len(travel.poses))[frames])
+        posed = new_posed(problem.model, problem.shots, problem.setup.samples, len(numbers))
+        posed.pose[:] = travel.poses[frames]
+        costs, system = np.zeros((len(numbers), len(TERMS))), system or NO_SYSTEM
+        in_runs(
+            lambda run: _evaluate(self.weights, self.data, self.new_frame(), numbers, run, posed, costs, system),
+            range(len(numbers)),
+        )
+        return Stretch(problem, frames, posed, travel), costs
 
     def costs(self, travel: Travel, frames: slice, system: System | None = None) -> Costs:
         """Of all terms in those frames."""
@@ -141,9 +136,27 @@ class Objective:
 
 
 @compiled
-def _evaluate(weights: np.ndarray, data: tuple, frame: Frame) -> None:
-    linearise(weights, data, frame)
-    judge_front(weights, data, frame)
+def _evaluate(
+    weights: np.ndarray,
+    data: tuple,
+    room: Frame,
+    numbers: np.ndarray,
+    run: np.ndarray,
+    posed: Posed,
+    costs: Costs,
+    system: System,
+) -> None:
+    """For a run of the frames of those numbers."""
+    H, g = system.H, system.g
+    _, model, shots, samples, part, backdrop, _, own = room
+    for i in run:
+        into = (H[i], g[i]) if len(H) else (own.H, own.g)
+        equations = Equations(own.rows, own.used, into[0], into[1], costs[i], own.row_ends, own.nearest)
+        frame = Frame(numbers[i], model, shots, samples, part, backdrop, one_of(posed, i), equations)
+        linearise(weights, data, frame)
+        judge_front(weights, data, frame)
+        if len(H):
+            add_rows(model, own.rows[: own.used[0]], frame.posed, part.dofs, H[i], g[i])
 
 
 def take_in_rows(frame: Frame) -> None:
@@ -165,9 +178,11 @@ def term_costs(attempt: Attempt, windows: Sequence[slice] = ()) -> Costs:
     count = len(attempt.poses)
     objective = Objective.of(attempt.problem)
     travel = attempt.problem.setup.travel(attempt.poses)
-    costs = []
-    for window in windows or [slice(first, first + WINDOW_FRAMES) for first in range(0, count, WINDOW_FRAMES)]:
+
+    def within(window: slice) -> Costs:
         # What ties a frame to its neighbours needs them.
         start, stop = max(window.start - 1, 0), min(window.stop + 1, count)
-        costs.append(objective.costs(travel, slice(start, stop))[window.start - start : window.stop - start])
-    return np.concatenate(costs)
+        return objective.costs(travel, slice(start, stop))[window.start - start : window.stop - start]
+
+    edges = np.linspace(0, count, -(-count // WINDOW_FRAMES) + 1).astype(int)
+    return np.concatenate(side_by_side(within, windows or starmap(slice, pairwise(edges))))

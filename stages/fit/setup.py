@@ -21,10 +21,10 @@ from .body.pose import LIFT, R_steady_world
 from .body.prior import Prior, joint_ranges, make_prior
 from .observations.colours import filmed_colours
 from .observations.features import FeatureSource
-from .observations.landmarks import SeenMarkers, seen_markers, without_clothes
+from .observations.landmarks import SeenMarkers, discount_clothes, seen_markers
 from .observations.occlusion import find_occlusion
-from .observations.outlines import Shots, crop_lenses, trace, with_hidden
-from .observations.samples import sample, with_patches
+from .observations.outlines import Shots, allow_behind, crop_lenses, trace
+from .observations.samples import give_patches, sample
 from .travel import Travel, camera_steps
 
 
@@ -63,14 +63,16 @@ class Setup:
 
         traced = trace(masks.subject)
         if landmarks and self.is_person:
-            traced = without_clothes(traced, landmarks)
+            discount_clothes(traced, landmarks)
         self.occlusion = find_occlusion(footage, masks.subject, traced.crops, found.subject, camera, self.is_person)
-        traced = with_hidden(traced, self.occlusion.hidden)
+        allow_behind(traced, self.occlusion.hidden)
         area = areas(masks.subject)
         self.crops = traced.crops
         self.samples = sample(traced, found)
         self.colours = filmed_colours(footage.frames, masks.subject, self.crops)
         self.features = FeatureSource(found, self.body, self.model.surface_count, self.crops)
+        give_patches(traced.pieces, self.samples)
+        self.features.discount_foreign_parts(traced.pieces)
         self.key_frames = found.appearance.frames
         """Those that have features."""
         self.shots = Shots(
@@ -78,7 +80,7 @@ class Setup:
             lenses=crop_lenses(self.crops, camera.focal, camera.centre, traced.unit),
             T_view_camera=np.tile(np.eye(3, 4), (len(area), 1, 1)),
             outside=traced.outside,
-            pieces=self.features.without_foreign_parts(with_patches(traced.pieces, self.samples)),
+            pieces=traced.pieces,
             R_camera_steady=np.ascontiguousarray(camera.R_camera_steady),
             distance=float(camera.focal * self.unit / np.sqrt(np.median(area[area > 0]))),
         )

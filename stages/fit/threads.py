@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 from ...schemas.progress import track
 from ...schemas.threads import thread_count
 
@@ -34,11 +36,11 @@ def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], labe
             abandoned.set()
 
 
-def each_side_by_side(function: Callable[[int], Result], numbers: range) -> list[Result]:
-    """For many small jobs: a thread takes a run of them."""
-    length = max(-(-len(numbers) // threads()), SHORTEST_RUN)
-    runs = [numbers[first : first + length] for first in range(0, len(numbers), length)]
-    return [result for run in side_by_side(lambda run: list(map(function, run)), runs) for result in run]
+def in_runs(function: Callable[[np.ndarray], Result], numbers: range) -> list[Result]:
+    """For many small jobs: each thread is given a run of their numbers."""
+    stop_if_abandoned()
+    count = min(threads(), max(len(numbers) // SHORTEST_RUN, 1))
+    return side_by_side(function, np.array_split(np.array(numbers, int), count))
 
 
 def stop_if_abandoned() -> None:

@@ -81,6 +81,7 @@ def camera_steps(
     # A misjudged lens or tilt scales the floor wrongly, but least where it is as far away as the feet.
     apart = np.where(near, np.abs((start - root[:-1, None, ::2]) @ T_world_camera[:-1, ::2, 2:3])[..., 0], np.inf)
     beside = apart.argsort(1).argsort(1) < np.maximum(BESIDE * near.sum(1, keepdims=True), FEWEST_TRACKS)
-    medians = np.nanmedian(np.where(beside[..., None], start - end, np.nan)[known], axis=1)
+    ordered, counts = np.sort(np.where(beside[..., None], start - end, np.inf), axis=1), beside.sum(1)[known]
+    medians = (ordered[known, counts // 2] + ordered[known, (counts - 1) // 2]) / 2
     steps[:, ::2] = np.column_stack([np.interp(np.arange(len(steps)), known, column) for column in medians.T])
     return gaussian_filter1d(steps, 1, axis=0, mode="nearest"), True

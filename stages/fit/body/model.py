@@ -57,7 +57,7 @@ def as_model(body: Body, count: int, markers: Markers) -> tuple[Model, Layout]:
         joints=np.ascontiguousarray(body.joints),
         points=points,
         normals=np.pad(surface.normals[:count], ((0, len(points) - count), (0, 0))),
-        bones=np.ascontiguousarray(bones, np.int64),
+        bones=np.ascontiguousarray(bones, np.uint32),
         weights=np.ascontiguousarray(weights / weights.sum(1, keepdims=True)),
         surface_count=count,
         spacing=surface.spacing * np.sqrt(len(surface.points) / count),
@@ -69,7 +69,7 @@ def as_model(body: Body, count: int, markers: Markers) -> tuple[Model, Layout]:
         sphere_pairs=np.ascontiguousarray(pairs + first_sphere, np.int64),
         sphere_gaps=gaps,
         joints=first_sphere + len(centres) + np.arange(len(body.joints)),
-        markers=np.arange(len(points) - len(markers.bones), len(points)),
+        markers=np.arange(len(points) - len(markers.bones), len(points), dtype=np.uint32),
     )
 
 

@@ -21,17 +21,23 @@ class Part(NamedTuple):
     moving: Bool[np.ndarray, "point"]
 
     def rest_of_body(self) -> "Part":
-        return Part(self.dofs[:0], np.flatnonzero(~self.moving), ~self.moving)
+        return Part(self.dofs[:0], _numbers(~self.moving), ~self.moving)
 
 
 def whole(model: Model, dofs: Int[np.ndarray, "free"] | None = None) -> Part:
     dofs = np.arange(BONES + 3 * len(model.parents)) if dofs is None else dofs
-    return Part(dofs.astype(np.int64), np.arange(len(model.points)), np.ones(len(model.points), bool))
+    moving = np.ones(len(model.points), bool)
+    return Part(dofs.astype(np.int64), _numbers(moving), moving)
 
 
 def part_of(model: Model, bones: Bool[np.ndarray, "bone"]) -> Part:
     moving = (bones[model.bones] * model.weights).sum(1) > 0
-    return Part(bone_dofs(bones), np.flatnonzero(moving), moving)
+    return Part(bone_dofs(bones), _numbers(moving), moving)
+
+
+def _numbers(chosen: Bool[np.ndarray, "point"]) -> Int[np.ndarray, "chosen"]:
+    """Without a sign, or compiled code would test each for counting from the end."""
+    return np.flatnonzero(chosen).astype(np.uint32)
 
 
 def searched_parts(body: Body) -> list[Bool[np.ndarray, "bone"]]:

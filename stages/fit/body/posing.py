@@ -33,20 +33,27 @@ class Posed(NamedTuple):
     depth: Float[np.ndarray, "sample"]
 
 
-def new_posed(model: Model, shots: Shots, samples: Samples) -> Posed:
+def new_posed(model: Model, shots: Shots, samples: Samples, *frames: int) -> Posed:
+    """With a number of frames, each array has a first axis for them."""
     bones, size = len(model.parents), BONES + 3 * len(model.parents)
-    points, count = (shots.at.shape[1], len(model.points)), samples.places.shape[1]
+    points, count = (*frames, shots.at.shape[1], len(model.points)), (*frames, samples.places.shape[1])
     return Posed(
-        pose=np.zeros(size),
-        matrices=np.zeros((bones, 3, 4)),
-        twists=np.zeros((size, 6)),
-        floor=np.zeros(4),
+        pose=np.zeros((*frames, size)),
+        matrices=np.zeros((*frames, bones, 3, 4)),
+        twists=np.zeros((*frames, size, 6)),
+        floor=np.zeros((*frames, 4)),
         points=np.zeros((*points, 3)),
         pixels=np.zeros((*points, 2)),
         normals=np.zeros((*points, 3)),
         front=np.full(count, -1),
         depth=np.zeros(count),
     )
+
+
+@compiled_part
+def one_of(frames: Posed, i: int) -> Posed:
+    pose, matrices, twists, floor, points, pixels, normals, front, depth = frames
+    return Posed(pose[i], matrices[i], twists[i], floor[i], points[i], pixels[i], normals[i], front[i], depth[i])
 
 
 @compiled_part

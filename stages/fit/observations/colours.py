@@ -25,4 +25,5 @@ def filmed_colours(pictures: Frames, masks: Frames, crops: Crops) -> Int[np.ndar
         lab = layers[..., :3] / (layers[..., 3:] + 1e-6)
         return np.round(lab / TOLERANCE_LAB / COLOUR_STEP).clip(-127, 127).astype(np.int8)
 
-    return np.array([*threaded_map(lambda one: of(*one), zip(range(len(masks)), pictures, masks, strict=True))])
+    found = threaded_map(lambda frame: of(frame, pictures[frame], masks[frame]), range(len(masks)))
+    return np.fromiter(found, (np.int8, (crops.side // 2, crops.side // 2, 3)), len(masks))

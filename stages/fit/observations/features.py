@@ -24,7 +24,7 @@ FOREIGN = (0.7, 0.9)
 LEAST_SHARE = 0.1
 COMPARED = 400
 """Points of the rig."""
-MATCH = np.dtype([("point", int), ("twin", int), ("x", float), ("y", float), ("weight", float)])
+MATCH = np.dtype([("point", np.uint32), ("twin", np.uint32), *((name, np.float32) for name in ("x", "y", "weight"))])
 """A pixel on which the point, or its mirror image, should lie."""
 
 
@@ -54,8 +54,8 @@ class FeatureSource:
         # A match may be to a point that the search does without.
         nearest = KDTree(points[:count])
         self.stand_in, self.twin = (np.asarray(nearest.query(side)[1]) for side in (points, points * MIRROR_POINT))
-        features = found.appearance.features
-        self.patches = features.reshape(-1, features.shape[-1]).astype(np.float32)
+        self._frames = found.appearance.features.astype(np.float32)
+        self.patches = self._frames.reshape(-1, self._frames.shape[-1])
 
     def seen_from(self, towards: Float[np.ndarray, "xyz"], learn_shins: bool = True) -> Features:
         appearance, crops = self.found.appearance, self.crops
@@ -63,7 +63,7 @@ class FeatureSource:
         rendered = pooled_features(appearance, towards)
         side = nearest_side(towards)
         best, confidence = self.found.matches.point[side], self.found.matches.confidence[side]
-        likeness = (self.patches * rendered[best.ravel()]).sum(1)
+        likeness = np.array([(own * rendered[points]).sum(1) for own, points in zip(self._frames, best, strict=True)])
 
         matches = np.zeros((len(crops.zoom), best.shape[1]), MATCH)
         matches["point"][keys], matches["twin"][keys] = self.stand_in[best], self.twin[best]
@@ -78,20 +78,18 @@ class FeatureSource:
             usual=self._with_filmed_shins(rendered, shin),
             least=np.where(shin, SHIN_LIKENESS, -1.0),
             patches=self.patches,
-            least_on_patch=np.where(self.on_trunk[best.ravel()], likeness - FAMILIAR, -1).astype(float),
+            least_on_patch=np.where(self.on_trunk[best.ravel()], likeness.ravel() - FAMILIAR, -1).astype(np.float32),
             matches=matches,
             side=side,
         )
 
-    def without_foreign_parts(self, pieces: Shaped[np.ndarray, "frame piece"]) -> Shaped[np.ndarray, "frame piece"]:
+    def discount_foreign_parts(self, pieces: Shaped[np.ndarray, "frame piece"]) -> None:
         """The outline counts little where it looks like no part of the rig: plates, a saddle, a bell."""
-        appearance, pieces = self.found.appearance, pieces.copy()
+        appearance = self.found.appearance
         rendered = appearance.view_features[:, :COMPARED][appearance.view_sees[:, :COMPARED]].astype(np.float32)
-        frames = self.patches.reshape(appearance.features.shape)
-        likeness = np.concatenate([(patches @ rendered.T).max(1) for patches in frames])[pieces["patch"]]
+        likeness = np.concatenate([(patches @ rendered.T).max(1) for patches in self._frames])[pieces["patch"]]
         if (counted := pieces["length"] > 0).any() and (usual := np.quantile(likeness[counted], 0.75)) > 0:
             discount(pieces, np.interp(likeness / usual, FOREIGN, (LEAST_SHARE, 1)))
-        return pieces
 
     def _with_filmed_shins(self, rendered: np.ndarray, shin: np.ndarray) -> np.ndarray:
         """A shin's features are the mean over the frames of the patch that is most like it in each.
@@ -99,8 +97,8 @@ class FeatureSource:
         A tail can resemble a rendered leg as well as the real legs do, but it does not resemble the real legs.
         """
         usual = rendered.copy()
-        frames = self.patches.reshape(self.found.appearance.features.shape)
-        usual[shin] = unit(np.sum([patches[(patches @ rendered[shin].T).argmax(0)] for patches in frames], axis=0))
+        likest = (patches[(patches @ rendered[shin].T).argmax(0)] for patches in self._frames)
+        usual[shin] = unit(sum(likest, np.zeros_like(usual[shin])))
         return usual
 
     def _frames_a_key(self) -> float:

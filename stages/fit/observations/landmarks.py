@@ -41,9 +41,9 @@ def seen_markers(
     return SeenMarkers(pixels, confidence, points.guess[:, own] @ to_the_subject.swapaxes(1, 2))
 
 
-def without_clothes(traced: Traced, landmarks: Landmarks) -> Traced:
+def discount_clothes(traced: Traced, landmarks: Landmarks) -> None:
     """A piece of the outline that is far from the person's limbs belongs to a skirt or a racket, and counts less."""
-    points, pieces = landmarks.views[0], traced.pieces.copy()
+    points, pieces = landmarks.views[0], traced.pieces
     own = [landmarks.names.index(name) for name in PERSON]
     assert points.guess is not None
     pixels, guess, found = traced.crops.to_crop(points.pixels[:, own]), points.guess[:, own], points.confidence.any(1)
@@ -54,4 +54,3 @@ def without_clothes(traced: Traced, landmarks: Landmarks) -> Traced:
         along = ((offsets * spans).sum(-1) / ((spans**2).sum(-1) + 1e-9)).clip(0, 1)
         gaps = np.linalg.norm(offsets - along[..., None] * spans, axis=-1) / pixels_a_metre[frame] - GIRTHS / 2
         discount(pieces[frame], 1 / (1 + (gaps.min(1).clip(0) / LOOSE_METRES) ** 4))
-    return traced._replace(pieces=pieces)

@@ -3,6 +3,7 @@
 Gaps between the legs can seem so too, but they have the colours of the ground that the subject covers at other times.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ....schemas.camera import Camera
 from ....schemas.correspondence import Tracks
 from ....schemas.footage import Footage
 from ....schemas.frames import Frames
+from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops, resample
 
 COARSER = 2
@@ -63,27 +65,32 @@ def find_occlusion(
 ) -> Occlusion:
     """A person's shape changes too much to be missed, and their landmarks carry on behind things anyway."""
     crops = Crops(crops.corner, crops.zoom / COARSER, crops.side // COARSER)
-    covered = np.array([crops.cut(f, mask.view(np.uint8) * np.uint8(255)) > 127 for f, mask in enumerate(masks)])
+
+    def each(picture: Callable[[int], np.ndarray], kind: type, *channels: int) -> np.ndarray:
+        shape = (crops.side, crops.side, *channels)
+        return np.fromiter(threaded_map(picture, range(len(masks))), (kind, shape), len(masks))
+
+    covered = each(lambda frame: crops.cut(frame, masks[frame].view(np.uint8) * np.uint8(255)) > 127, bool)
     lapse, areas = float(np.median(np.diff(footage.seconds))), covered.sum((1, 2))
     area = np.median(areas[areas > 0])
-    usual = uniform_filter1d(covered * np.uint8(255), round(SHAPE_SECONDS / lapse) | 1, axis=0)
     drift = _steps(camera.background, crops.corner + crops.side / 2 / crops.zoom[:, None])
     travel = uniform_filter1d(_steps(subject) - drift, round(1 / lapse) | 1, axis=0)
     passing = np.linalg.norm(travel, axis=1) * crops.zoom / np.sqrt(area) * (areas > 0)
 
-    hidden = np.array([_between_pieces(one) for one in covered])
+    hidden = each(lambda frame: _between_pieces(covered[frame]), bool)
     if passing.sum() > MISSED and not is_person:
-        lab = np.array([cv2.cvtColor(crops.cut(f, one), cv2.COLOR_RGB2Lab) for f, one in enumerate(footage.frames)])
+        usual = uniform_filter1d(covered * np.uint8(255), round(SHAPE_SECONDS / lapse) | 1, axis=0)
+        lab = each(lambda frame: cv2.cvtColor(crops.cut(frame, footage.frames[frame]), cv2.COLOR_RGB2Lab), np.uint8, 3)
         missed, grazed, revealed = _history(crops, lab, covered, usual, drift, passing, lapse)
-        suspect = np.array([binary_opening(one) for one in missed > MISSED], np.bool_)
-        colours = np.array([*map(_bins, lab)])
+        suspect = each(lambda frame: binary_opening(missed[frame] > MISSED), bool)
+        colours = each(lambda frame: _bins(lab[frame]), np.int16)
         in_front = _frequencies(colours[suspect]) > DISTINCT * _frequencies(colours[revealed & ~suspect & ~covered])
-        alike = np.array([cv2.medianBlur(one.view(np.uint8), 5) for one in in_front[colours]], bool) & ~covered
+        alike = each(lambda frame: cv2.medianBlur(in_front[colours[frame]].view(np.uint8), 5), bool) & ~covered
         cutting = (alike & suspect & (grazed > MISSED)).sum((1, 2)).max() / np.sqrt(area)
         for frame, own in enumerate(alike & ~revealed if cutting > SHORTEST_CUT else ()):
             seeds = binary_opening(own & (missed[frame] > MISSED / 3))
             hidden[frame] |= binary_propagation(seeds, mask=own | suspect[frame])
-    return Occlusion(hidden)
+    return Occlusion(hidden if hidden.any() else np.broadcast_to(False, hidden.shape))
 
 
 def _history(

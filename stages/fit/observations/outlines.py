@@ -26,9 +26,9 @@ LENS = np.dtype([(name, float) for name in ("focal", "centre_x", "centre_y", "un
 """The unit, which measures every tolerance, is the root of the subject's usual area. The weight is the shot's."""
 PIECE = np.dtype(
     [
-        *((name, float) for name in ("x", "y", "normal_x", "normal_y", "clearance", "length")),
-        ("patch", int),
-        ("is_foreign", int),
+        *((name, np.float32) for name in ("x", "y", "normal_x", "normal_y", "clearance", "length")),
+        ("patch", np.int32),
+        ("is_foreign", np.int32),
     ]
 )
 """Of an outline. The clearance is the free room along its outward normal. The patch has its features, or is -1.
@@ -69,16 +69,15 @@ def trace(masks: Frames) -> Traced:
     return Traced(crops, size, outside, pieces)
 
 
-def with_hidden(traced: Traced, hidden: Bool[np.ndarray, "shot row column"]) -> Traced:
+def allow_behind(traced: Traced, hidden: Bool[np.ndarray, "shot row column"]) -> None:
     """The body may lie behind what is in front of it, and the edge of that is no outline. `hidden` may be coarser."""
-    outside, pieces = traced.outside.copy(), traced.pieces.copy()
+    outside, pieces = traced.outside, traced.pieces
     for frame in np.flatnonzero(hidden.any((1, 2))):
         clear = cv2.resize(~hidden[frame] * np.uint8(255), outside.shape[1:]) > 127
         distance = np.maximum(cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 5) - HIDDEN_EDGE, 0)
         outside[frame] = np.minimum(outside[frame], distance.clip(0, CROP_PIXELS) / DISTANCE_STEP)
         column, row = xy(pieces[frame]).astype(int).clip(0, CROP_PIXELS - 1).T
         pieces["length"][frame] *= distance[row, column] > 1
-    return traced._replace(outside=outside, pieces=pieces)
 
 
 def discount(pieces: Shaped[np.ndarray, "*piece"], shares: Float[np.ndarray, "*piece"]) -> None:

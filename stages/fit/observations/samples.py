@@ -15,7 +15,7 @@ FLOW_ERROR = 0.01
 """The flow's expected error, as a share of the subject's size..."""
 FLOW_ERROR_SHARE = 0.15
 """...and of its own length."""
-PLACE = np.dtype([("x", float), ("y", float), ("area", float), ("patch", int)])
+PLACE = np.dtype([*((name, np.float32) for name in ("x", "y", "area")), ("patch", np.uint32)])
 """The area is a share of the subject's, and 0 for the padding."""
 FLOW = np.dtype([(name, np.float32) for name in ("x", "y", "weight", "variance")])
 """A step into the neighbouring frame's crop."""
@@ -35,17 +35,15 @@ class Samples(NamedTuple):
 def sample(traced: Traced, found: Correspondence) -> Samples:
     tracks, crops, size = found.subject, traced.crops, traced.unit
     count = len(crops.zoom)
-    at = crops.to_crop(tracks.pixels)
     places = np.zeros(tracks.valid.shape, PLACE)
-    places["x"], places["y"] = np.moveaxis(at, -1, 0)
-    places["area"] = tracks.valid / np.maximum(tracks.valid.sum(1, keepdims=True), 1)
     places["patch"] = _patches(found)
     cells = -(-crops.side // CELL_PIXELS)
-    cell_starts = np.zeros((count, cells, cells + 1), np.int16)
+    cell_starts = np.zeros((count, cells, cells + 1), np.uint16)
     flow = np.zeros(tracks.trust.shape, FLOW)
     for frame in np.flatnonzero(tracks.valid.any(1)):
-        valid = tracks.valid[frame]
-        column, row = np.clip(at[frame].astype(int), 0, crops.side - 1).T
+        valid, at = tracks.valid[frame], (tracks.pixels[frame] - crops.corner[frame]) * crops.zoom[frame]
+        places["x"][frame], places["y"][frame], places["area"][frame] = *at.T, valid / valid.sum()
+        column, row = np.clip(at.astype(int), 0, crops.side - 1).T
 
         # A thin limb has few samples, but it is where the flow tells most.
         girth = DISTANCE_STEP * minimum_filter(traced.outside[frame], 2 * int(0.04 * size) + 1)[row, column]
@@ -53,9 +51,9 @@ def sample(traced: Traced, found: Correspondence) -> Samples:
         for way, other in enumerate(np.clip([frame + 1, frame - 1], 0, count - 1)):
             end = (tracks.pixels[frame] + tracks.flow[frame, way] - crops.corner[other]) * crops.zoom[other]
             steps = flow[frame, way]
-            steps["x"], steps["y"] = (end - at[frame]).T
+            steps["x"], steps["y"] = (end - at).T
             steps["weight"] = telling / np.sqrt(telling.sum()) * tracks.trust[frame, way]
-            steps["variance"] = (FLOW_ERROR * size) ** 2 + FLOW_ERROR_SHARE**2 * ((end - at[frame]) ** 2).sum(-1)
+            steps["variance"] = (FLOW_ERROR * size) ** 2 + FLOW_ERROR_SHARE**2 * ((end - at) ** 2).sum(-1)
 
         cell = np.where(valid, row // CELL_PIXELS * (cells + 1) + column // CELL_PIXELS, cell_starts[frame].size)
         order = cell.argsort(kind="stable")
@@ -64,13 +62,11 @@ def sample(traced: Traced, found: Correspondence) -> Samples:
     return Samples(places, cell_starts, flow)
 
 
-def with_patches(pieces: Shaped[np.ndarray, "frame piece"], samples: Samples) -> Shaped[np.ndarray, "frame piece"]:
+def give_patches(pieces: Shaped[np.ndarray, "frame piece"], samples: Samples) -> None:
     """Each piece of the outline takes the patch of its nearest sample."""
-    pieces = pieces.copy()
     for outline, places in zip(pieces, samples.places, strict=True):
         if len(places := places[places["area"] > 0]):
             outline["patch"] = places["patch"][KDTree(xy(places)).query(xy(outline))[1]]
-    return pieces
 
 
 def _patches(found: Correspondence) -> Int[np.ndarray, "frame sample"]:

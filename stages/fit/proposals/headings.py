@@ -11,6 +11,7 @@ from ....kinematics.rotations import exp
 from ....schemas.matching import SIDES
 from ..body.parts import whole
 from ..body.pose import HEADING, PITCH, body_dofs, camera_direction, rotvecs
+from ..body.posing import new_posed
 from ..objective import Objective
 from ..problem import Attempt, KeyFits, Problem
 from ..solver.frame import fit_frame
@@ -76,7 +77,8 @@ def _paths_through_the_middle(
 
 def _heading_cost(problem: Problem, poses: np.ndarray) -> float:
     """Of the terms that tell a heading with no look at the picture."""
-    stretch = Stretch(problem, slice(0, len(poses)), [], problem.setup.travel(poses))
+    unposed = new_posed(problem.model, problem.shots, problem.setup.samples, 0)
+    stretch = Stretch(problem, slice(0, len(poses)), unposed, problem.setup.travel(poses))
     costs = (term.over_time(problem.setting(term.name), stretch, None) for term in (COURSE, FACING) if term.over_time)
     return float(sum(cost.mean() for cost in costs))
 

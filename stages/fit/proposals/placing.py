@@ -3,6 +3,7 @@
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from ..body.parts import whole
 from ..body.pose import BONES, HEADING, LIFT, PITCH, R_steady_world
 from ..body.posing import new_posed, place
 from ..observations.outlines import xy
@@ -32,7 +33,7 @@ def over_the_mask(problem: Problem, frame: int, pose: np.ndarray, ray: np.ndarra
     depth = shots.distance
     for _ in range(2):
         posed.pose[:3] = (depth * ray - [0, 0, shots.distance]) @ R_steady_world(pose)
-        place(model, shots, frame, np.arange(model.surface_count), posed)
+        place(model, shots, frame, whole(model).points[: model.surface_count], posed)
         if len(on_mask):
             depth *= np.sqrt(posed.pixels[0, : model.surface_count].var(0).sum() / max(on_mask.var(0).sum(), 1))
     return posed.pose

@@ -1,6 +1,7 @@
 """A step on unknowns that all frames share, with each frame's pose free to follow: a Schur complement."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from jaxtyping import Float, Int, Shaped
@@ -9,7 +10,7 @@ from ..body.parts import whole
 from ..body.pose import body_dofs
 from ..objective import Objective, rows_of, take_in_rows
 from ..problem import Attempt
-from ..threads import each_side_by_side
+from ..threads import in_runs
 from .equations import Frame, row_jacobian
 from .frame import LEAST_DAMPING
 
@@ -48,5 +49,6 @@ def shared_step(
         through_pose = np.linalg.solve(own, cross.T).T
         return H - through_pose @ cross.T, g - through_pose @ frame.equations.g
 
-    H, g = (np.mean(values, axis=0) for values in zip(*each_side_by_side(equations, range(len(frames))), strict=True))
+    runs = in_runs(lambda run: [*map(equations, run)], range(len(frames)))
+    H, g = (np.mean(values, axis=0) for values in zip(*chain(*runs), strict=True))
     return -np.linalg.solve(H + precision, g + precision @ away)

@@ -1,6 +1,7 @@
 """Moves all frames at once. Flow and smoothness tie neighbours together, so the system is banded."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..body.pose import CAMERA
 from ..objective import WINDOW_FRAMES, Objective
 from ..problem import Attempt
 from ..terms.term import System
+from ..threads import side_by_side
 from ..travel import Travel
 from .band import as_band, solve_band
 from .frame import RETREAT
@@ -18,7 +20,7 @@ LONGEST_STEP = 0.5
 """In radians or body sizes."""
 DAMPING, LEAST_DAMPING = 1e-4, 0.5
 """Of H's diagonal, and added to it."""
-OVERLAP_FRAMES = 16
+OVERLAP_FRAMES = 12
 
 
 def solve(attempt: Attempt, steps: int) -> Attempt:
@@ -47,8 +49,8 @@ def _cost_and_step(objective: Objective, travel: Travel, with_step: bool) -> tup
     windows = _windows(len(travel.poses))
     step = np.zeros_like(travel.poses)
     if not with_step:
-        return sum(objective.costs(travel, window).sum() for window in windows), step
-    costs, answers = zip(*(_solve_window(objective, travel, window) for window in windows), strict=True)
+        return sum(side_by_side(lambda window: objective.costs(travel, window).sum(), windows)), step
+    costs, answers = zip(*side_by_side(partial(_solve_window, objective, travel), windows), strict=True)
 
     # Holding a window's camera to another step c moves its frames by responses @ precision @ (c - its own step).
     precisions = [np.linalg.inv(answer[0, CAMERA, 1:]) for answer in answers]
@@ -69,17 +71,12 @@ def _windows(count: int) -> list[slice]:
     return [slice(first, following + OVERLAP_FRAMES) for first, following in pairwise(edges)]
 
 
-def new_system(count: int, size: int) -> System:
-    blocks, vectors = np.zeros((2, count, size, size)), np.zeros((2, count, size))
-    return System(H=blocks[0], next=blocks[1], next_but_one=vectors[0], g=vectors[1])
-
-
 def _solve_window(
     objective: Objective, travel: Travel, window: slice
 ) -> tuple[float, Float[np.ndarray, "frame dof 4"]]:
     """The cost; and the step, and the responses to a unit pull on each of the camera's numbers."""
     count, size = travel.poses[window].shape
-    system = new_system(count, size)
+    system = System.empty(count, size)
     cost = objective.costs(travel, window, system).sum()
     band = as_band(system.H, system.next, system.next_but_one)
     damping = np.full(size, DAMPING)

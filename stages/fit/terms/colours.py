@@ -1,10 +1,12 @@
 """A point of the skin keeps its colour through the clip, whatever that colour is."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int, Shaped
 
+from ..body.posing import Posed
 from ..compiling import compiled
 from ..observations.colours import COLOUR_STEP
 from ..problem import Problem
@@ -120,13 +122,8 @@ def _rows(
 
 
 def _seen_in(stretch: Stretch) -> Float[np.ndarray, "frame point 4"]:
-    frames = range(len(stretch.travel.poses))[stretch.frames]
-    return np.array(
-        [
-            seen_colours(stretch.problem, frame, posed.pixels[0], posed.front)
-            for frame, posed in zip(frames, stretch.posed, strict=True)
-        ]
-    )
+    frames, posed = range(len(stretch.travel.poses))[stretch.frames], stretch.posed
+    return np.array([*map(partial(seen_colours, stretch.problem), frames, posed.pixels[:, 0], posed.front)])
 
 
 def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.ndarray, "frame"]:
@@ -135,7 +132,7 @@ def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.nd
     means = _robust_means(seen)
     if system:
         pictures, lenses = problem.setup.colours[stretch.frames], problem.shots.lenses[stretch.frames]
-        for i, posed in enumerate(stretch.posed):
+        for i, posed in enumerate(map(Posed, *stretch.posed)):
             rows = _rows(weight, pictures[i], lenses[i]["focal"], posed.points[0], posed.pixels[0], seen[i], means)
             add_rows(problem.model, rows, posed, np.arange(len(posed.pose)), system.H[i], system.g[i])
     return weight * np.array([colour_cost(one, means) for one in seen])

@@ -6,12 +6,12 @@ import numpy as np
 from jaxtyping import Float, Shaped
 
 from ..body.model import Model
-from ..body.posing import Posed
+from ..body.posing import Posed, one_of
 from ..compiling import compiled, compiled_part
 from ..observations.samples import BACKWARDS, FORWARDS
 from ..solver.equations import ROW, add_products, add_row, twist_rows
-from ..threads import each_side_by_side
-from .term import Candidate, PathCost, Stretch, System, Term
+from ..threads import in_runs
+from .term import NO_SYSTEM, Candidate, PathCost, Stretch, System, Term
 
 UNCOVERED = 0.6
 """The share of the worst cost that a sample pays when no point covers it."""
@@ -68,7 +68,7 @@ def flow_rows(rows: np.ndarray, used: int, misses: np.ndarray, points: np.ndarra
     return used
 
 
-@compiled
+@compiled_part
 def _link(
     model: Model,
     weight: float,
@@ -95,22 +95,36 @@ def _link(
     add_products(model, early, b, second.twists, a, first.twists, dofs, coupling, np.zeros(len(dofs)))
 
 
-def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.ndarray, "frame"]:
-    problem, posed = stretch.problem, stretch.posed
-    flow, lenses = problem.setup.samples.flow[stretch.frames], problem.shots.lenses[stretch.frames]
-    costs = np.zeros(len(posed))
-
-    def link(i: int) -> None:
-        first, second, both = posed[i - 1], posed[i], slice(i - 1, i + 1)
+@compiled
+def _links(
+    model: Model,
+    weight: float,
+    run: np.ndarray,
+    posed: Posed,
+    flow: np.ndarray,
+    lenses: np.ndarray,
+    costs: np.ndarray,
+    system: System,
+) -> None:
+    """Of each frame of the run with the one before it."""
+    for i in run:
+        first, second, both = one_of(posed, i - 1), one_of(posed, i), slice(i - 1, i + 1)
         forward = flow_targets(flow[i - 1, FORWARDS], first.pixels[0], first.front)
         backward = flow_targets(flow[i, BACKWARDS], second.pixels[0], second.front)
         costs[i] = weight * (flow_cost(forward, second.pixels[0]) + flow_cost(backward, first.pixels[0]))
-        if system:
-            blocks = system.H[both], system.g[both], system.next[i - 1]
-            _link(problem.model, weight, first, second, forward, backward, lenses[both], *blocks)
+        if len(system.H):
+            H, g = system.H[both], system.g[both]
+            _link(model, weight, first, second, forward, backward, lenses[both], H, g, system.next[i - 1])
 
+
+def _cost(weight: float, stretch: Stretch, system: System | None) -> Float[np.ndarray, "frame"]:
+    problem, costs = stretch.problem, np.zeros(len(stretch.poses))
+    seen = stretch.posed, problem.setup.samples.flow[stretch.frames], problem.shots.lenses[stretch.frames]
     for start in (1, 2):  # Neighbouring links add to the same frame.
-        each_side_by_side(link, range(start, len(posed), 2))
+        in_runs(
+            lambda run: _links(problem.model, weight, run, *seen, costs, system or NO_SYSTEM),
+            range(start, len(costs), 2),
+        )
     return costs
 
 

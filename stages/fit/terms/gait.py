@@ -35,7 +35,8 @@ class _AlongPath(PathCost):
         self.shares, length = self._shares()
         self.favour = 0.0
         # Where the legs swing further than in a walk, the stride is longer by as much.
-        aheads = [self.shares @ one.points[0, self.points] @ one.matrices[0, :, 2] for one in sweep.present.posed]
+        posed = sweep.present.posed
+        aheads = (self.shares @ posed.points[:, 0, self.points] * posed.matrices[:, 0, :, 2]).sum(1)
         longer = max(float(np.sqrt(np.mean(np.square(aheads)))) / SWING, 1)
         self.shares /= longer
         travel = sweep.present.travel

@@ -39,9 +39,9 @@ def _cell(position: float, cells: int) -> int:
 
 @compiled_part
 def _sorted_into_cells(pixels: np.ndarray, which: np.ndarray, count: int, cells: int) -> tuple[np.ndarray, np.ndarray]:
-    starts = np.zeros(cells * cells + 2, np.int64)
+    starts = np.zeros(cells * cells + 2, np.uint32)
     cell_of = np.full(len(which), -1)
-    order = np.empty(len(which), np.int64)
+    order = np.empty(len(which), np.uint32)
     for i in range(len(which)):
         if which[i] < count:
             cell_of[i] = cells * _cell(pixels[which[i], 1], cells) + _cell(pixels[which[i], 0], cells)

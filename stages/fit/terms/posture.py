@@ -16,18 +16,17 @@ def _cost(weight: float, data: tuple[np.ndarray, np.ndarray], frame: Frame) -> f
     away = np.empty(len(mean))
     for turn in range(len(mean)):
         away[turn] = frame.posed.pose[BONES + turn] - mean[turn]
-    cost = 0.0
-    for p in range(len(dofs)):
-        turn = dofs[p] - BONES
-        if turn < 0:
-            continue
-        pull = own = 0.0
+    first, turns, cost = 0, np.empty(len(dofs), np.uint32), 0.0
+    for p, dof in enumerate(dofs):
+        first, turns[p] = first + (dof < BONES), max(dof - BONES, 0)
+    turns = turns[first:]
+    for p, turn in enumerate(turns, first):
+        row, pull, own = H[p, first:], 0.0, 0.0
         for other in range(len(mean)):
             pull += precision[turn, other] * away[other]
-        for q in range(len(dofs)):
-            if dofs[q] >= BONES:
-                H[p, q] += weight * precision[turn, dofs[q] - BONES]
-                own += precision[turn, dofs[q] - BONES] * away[dofs[q] - BONES]
+        for q, other in enumerate(turns):
+            row[q] += weight * precision[turn, other]
+            own += precision[turn, other] * away[other]
         g[p] += weight * pull
         cost += weight * away[turn] * (2 * pull - own)
     return float(cost)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -23,7 +23,8 @@ class Stretch:
 
     problem: Problem
     frames: slice
-    posed: list[Posed]
+    posed: Posed
+    """Each array has a first axis for the frames."""
     travel: Travel
     """Of the whole clip."""
 
@@ -40,8 +41,7 @@ class Stretch:
         return slice(self.frames.start, self.frames.stop - 1)
 
 
-@dataclass(frozen=True)
-class System:
+class System(NamedTuple):
     """The normal equations of a stretch."""
 
     H: Float[np.ndarray, "frame dof dof"]
@@ -50,6 +50,10 @@ class System:
     next_but_one: Float[np.ndarray, "frame dof"]
     """The diagonal of that block for the frame after it."""
     g: Float[np.ndarray, "frame dof"]
+
+    @classmethod
+    def empty(cls, count: int, size: int) -> "System":
+        return cls(*np.zeros((2, count, size, size)), *np.zeros((2, count, size)))
 
     def add_within(
         self, J: Float[np.ndarray, "frame row dof"], residuals: np.ndarray, weights: np.ndarray, first: int = 0
@@ -66,6 +70,10 @@ class System:
         self.add_within(early, residuals, weights)
         self.add_within(late, residuals, weights, 1)
         self.next[:-1, : late.shape[2], : early.shape[2]] += (weights[..., None] * late).swapaxes(1, 2) @ early
+
+
+NO_SYSTEM = System.empty(0, 0)
+"""For compiled code, which takes no None."""
 
 
 @dataclass(frozen=True)

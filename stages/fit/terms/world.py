@@ -13,8 +13,7 @@ def world_points(
     """And their Jacobians."""
     problem = stretch.problem
     T = problem.setup.T_camera_world(stretch.travel.poses)[stretch.frames]
-    seen = np.array([posed.points[0, points] for posed in stretch.posed])
-    twists = np.array([posed.twists for posed in stretch.posed])[:, None]
+    seen, twists = stretch.posed.points[:, 0, points], stretch.posed.twists[:, None]
     moves = problem.model.below[np.maximum(np.arange(twists.shape[2]) - BONES, 0) // 3][
         :, problem.model.bones[points, 0]
     ]

@@ -32,7 +32,7 @@ def first_camera(attempt: Attempt, source: TracedView) -> ViewCamera:
     problem, frames, crops = attempt.problem, source.view.frames, source.traced.crops
     anchor, seconds = anchors(attempt)[frames], problem.setup.seconds[frames]
     posed = new_posed(problem.model, problem.shots, problem.setup.samples)
-    some = np.arange(min(problem.model.surface_count, 400))
+    some = np.arange(min(problem.model.surface_count, 400), dtype=np.uint32)
     moments = []
     for frame, middle, R, field in zip(frames, anchor, source.given_turn(attempt), source.traced.outside, strict=True):
         posed.pose[:] = attempt.poses[frame]

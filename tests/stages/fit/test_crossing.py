@@ -83,8 +83,8 @@ def test_legs_that_swing_further_than_in_a_walk_are_taken_to_make_longer_strides
             False,
         )
         (gait,) = [term for term in sweep.terms if isinstance(term, GAIT.along_path)]
-        posed = gait.sweep.present.posed[0]
-        return gait, abs(gait.shares @ posed.points[0, gait.points] @ posed.matrices[0, :, 2])
+        posed = gait.sweep.present.posed
+        return gait, abs(gait.shares @ posed.points[0, 0, gait.points] @ posed.matrices[0, 0, :, 2])
 
     (stroll, _), (walk, walk_lead), (sprint, sprint_lead) = map(gait_at, (0.05, 0.15, 0.9))
     assert walk.strides == pytest.approx(stroll.strides)

@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ from rotorig.schemas.camera import Camera
 from rotorig.schemas.correspondence import Tracks
 from rotorig.schemas.footage import Footage
 from rotorig.stages.fit.observations.occlusion import find_occlusion
-from rotorig.stages.fit.observations.outlines import trace, with_hidden, xy
+from rotorig.stages.fit.observations.outlines import allow_behind, trace, xy
 
 FRAMES, STEP = 60, 4
 ROCK, POST = np.s_[:, 112:170, 150:230], np.s_[:, :, 180:190]
@@ -46,7 +47,8 @@ def test_legs_may_lie_behind_a_rock_and_its_edge_is_no_outline():
     traced, occlusion = passing(ROCK)
     behind, beside = in_crop(traced, 30, 190, 135), in_crop(traced, 30, 190, 45)
     assert occlusion.hides(30, np.vstack([behind, beside])).tolist() == [True, False]
-    freed, (column, row) = with_hidden(traced, occlusion.hidden), behind[0].astype(int)
+    freed, (column, row) = deepcopy(traced), behind[0].astype(int)
+    allow_behind(freed, occlusion.hidden)
     assert traced.outside[30, row, column] > 0 == freed.outside[30, row, column]
     x, y = (xy(freed.pieces[30]) / traced.crops.zoom[30] + traced.crops.corner[30]).T
     assert not freed.pieces["length"][30][(y > 111) & (x > 152) & (x < 228)].any()

@@ -15,8 +15,8 @@ from rotorig.stages.fit.problem import Attempt, Problem
 from rotorig.stages.fit.proposals.person import from_landmarks
 from rotorig.stages.fit.setup import Setup
 from rotorig.stages.fit.solver.frame import with_backdrop
-from rotorig.stages.fit.solver.trajectory import new_system
 from rotorig.stages.fit.terms import NAMES, TERMS
+from rotorig.stages.fit.terms.term import System
 from rotorig.stages.fit.terms.world import world_points
 from rotorig.stages.fit.views.cameras import reweighted
 from rotorig.stages.fit.views.search import with_placed_views
@@ -82,14 +82,13 @@ def at_the_same_heights(attempt, ways):
 def linearised(term, attempt):
     """The term's equations over the clip, and its cost after a step, with the same points in front."""
     objective, frames = alone(term, attempt.problem), slice(0, len(attempt.poses))
-    travel, system = attempt.problem.setup.travel(attempt.poses), new_system(*attempt.poses.shape)
+    travel, system = attempt.problem.setup.travel(attempt.poses), System.empty(*attempt.poses.shape)
     objective.costs(travel, frames, system)
     start, weight = objective.pose(travel, frames)[0], attempt.problem.setting(term.name)
 
     def cost(step):
         stretch, costs = objective.pose(replace(travel, poses=attempt.poses + step), frames)
-        for posed, before in zip(stretch.posed, start.posed, strict=True):
-            posed.front[:] = before.front
+        stretch.posed.front[:] = start.posed.front
         return costs.sum() + (term.over_time(weight, stretch, None).sum() if term.over_time else 0)
 
     return system, cost

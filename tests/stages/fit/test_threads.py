@@ -1,13 +1,15 @@
 import numpy as np
 
 from rotorig.stages.fit.proposals.sweep import swept
-from rotorig.stages.fit.threads import each_side_by_side, side_by_side, threads
+from rotorig.stages.fit.threads import in_runs, side_by_side, threads
 
 
 def test_work_that_is_side_by_side_shares_the_threads(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "6")
     assert side_by_side(lambda _: threads(), range(2)) == [3, 3]
-    assert each_side_by_side(lambda number: number, range(1, 90, 2)) == [*range(1, 90, 2)]
+    runs = in_runs(list, range(1, 90, 2))
+    assert len(runs) == 6
+    assert np.concatenate(runs).tolist() == [*range(1, 90, 2)]
 
 
 def test_the_result_does_not_depend_on_the_number_of_threads(searched, monkeypatch):
