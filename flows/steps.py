@@ -86,11 +86,6 @@ class Step:
         arguments = (*self.arguments, *self.by_content.values())
         return list(dict.fromkeys(argument.step for argument in arguments if isinstance(argument, Made)))
 
-    def goes_beside(self, following: "Step") -> bool:
-        """A user's function need not be safe on a thread, nor beside one."""
-        is_ours = not (self.replacement or following.replacement)
-        return self.stage.aside and is_ours and self.name not in following.follows and not following.unless
-
     def is_needed(self, workspace: Workspace, keys: Mapping[str, str]) -> bool | None:
         """None while that depends on a step that `keys` lack."""
         known = [fact for fact in self.unless if fact.made.step in keys]

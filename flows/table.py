@@ -21,7 +21,7 @@ class Stage:
     """The part of the settings that the function takes as its last argument."""
     gpu: bool = False
     aside: bool = False
-    """It keeps only one core busy and uses no torch, so it runs beside the next step."""
+    """It starts on a second thread as soon as it can, and takes up what the other steps leave of the cores."""
 
 
 _TABLE = (
@@ -38,7 +38,7 @@ _TABLE = (
     Stage("landmarks", 2, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
     # A part of correspond's work, and not of its key: raise both versions together.
-    Stage("renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True),
+    Stage("renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True, aside=True),
     Stage("correspond", 3, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
     Stage("fit", 5, "fit:fit", "fit:Fit", "fit", gpu=True),
     Stage("refine", 5, "refine:refine", "motion:Motion", "refine"),

@@ -73,24 +73,32 @@ def run_steps(
         keys[step.name], states[step.name] = state.result(), state
         return StageRun(step.name, key, time.perf_counter() - start + (spent or 0), cached and spent is None)
 
-    def is_cached(step: Step) -> bool:
-        return step.name not in force and workspace.has(workspace.key(step.recipe(keys)))
+    def can_go_aside(step: Step) -> bool:
+        if not (step.stage.aside and set(step.follows) <= keys.keys() and step.is_needed(workspace, keys)):
+            return False
+        return step.name in force or not workspace.has(workspace.key(step.recipe(keys)))
 
-    is_alone = not (cluster or worker) and thread_count() > 1
-    beside: Future[StageRun] | None = None
+    # A user's function need not be safe on a thread, nor beside one.
+    is_alone = not (cluster or worker or any(step.replacement for step in steps)) and thread_count() > 1
+    beside: dict[str, Future[StageRun]] = {}
+    untold: list[Callable[[], StageRun]] = []
     with aside() as start:
-        for step, following in zip(steps, [*steps[1:], None], strict=True):
-            if not step.is_needed(workspace, keys):
-                continue
-            if is_alone and not beside and following and step.goes_beside(following) and not is_cached(step):
-                step.own_function()  # Threads that import at once can find a module half made.
-                beside = start(run, step, True)
-                continue
-            own = run(step)
-            for ran in (beside.result(), own) if beside else (own,):
+        for number, step in enumerate(steps):
+            for later in steps[number:] if is_alone else ():
+                if later.name not in beside and can_go_aside(later):
+                    later.own_function()  # Threads that import at once can find a module half made.
+                    beside[later.name] = start(run, later, True)
+            if step.name in beside:
+                untold.append(beside[step.name].result)
+                if step is not steps[-1]:
+                    continue
+            for name in beside.keys() & {*step.follows, *step.shortcuts}:
+                beside[name].result()
+            own = [run(step)] if step.name not in beside and step.is_needed(workspace, keys) else []
+            for ran in [*(result() for result in untold), *own]:
                 stage_listener.get()(ran)
                 yield ran
-            beside = None
+            untold = []
 
 
 @flow(flow_run_name="{name}", validate_parameters=False, persist_result=False)

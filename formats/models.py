@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -22,6 +23,9 @@ from torch.nn.functional import layer_norm, linear, scaled_dot_product_attention
 
 from ..schemas.errors import InputError
 from .device import choose_device
+
+_precisions: list[str] = []
+_switching = threading.Lock()
 
 
 class Weights:
@@ -91,11 +95,17 @@ def attention(query: Tensor, key: Tensor, value: Tensor, heads: int = 1, bias: T
 
 @contextmanager
 def fast_inference() -> Iterator[None]:
-    """Lets a CPU that has bfloat16 instructions use them inside matrix products; others stay with float32."""
+    """Lets a CPU that has bfloat16 instructions use them inside matrix products; others stay with float32.
+
+    The switch is one for all threads, so the last to leave sets it back, and a stage makes no product outside this.
+    """
     matmul = torch.backends.mkldnn.matmul  # pyright: ignore[reportAttributeAccessIssue]
-    before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
+    with _switching:
+        _precisions.append(matmul.fp32_precision)
+        matmul.fp32_precision = "bf16"
     try:
         with torch.inference_mode():
             yield
     finally:
-        matmul.fp32_precision = before
+        with _switching:
+            matmul.fp32_precision = _precisions.pop()

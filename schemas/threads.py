@@ -17,9 +17,13 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def threaded_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """In order, for short calls that release Python's lock. It keeps only a little ahead, so memory does not grow."""
-    if (threads := thread_count()) == 1:
+def threaded_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 64) -> Iterator[Result]:
+    """In order, for short calls that release Python's lock. It keeps only a little ahead, so memory does not grow.
+
+    With at `most` one thread the calls are made one by one, beside the making of the next items.
+    """
+    threads = min(thread_count(), most)
+    if thread_count() == 1:
         yield from map(function, items)
         return
     under_way: deque[Future[Result]] = deque()

@@ -11,17 +11,21 @@ from ...schemas.footage import Footage, Masks
 from ...schemas.frames import areas
 from ...schemas.progress import track
 from ...schemas.settings.correspond import CorrespondSettings
+from ...schemas.threads import threaded_map
 from .dino import Describer, FeatureMap
 from .renders import render_views
 
 FEATURES = 64
 LEAST_COVER = 0.15
+AT_ONCE = 2
+"""Pictures. Torch shares each among all cores, but leaves gaps that a second fills."""
 
 
 def describe_rig(character: Character, settings: CorrespondSettings) -> Renders:
     """The renders stage."""
     describer, renders = Describer(settings), render_views(character, settings.renders)
-    drawn = [describer(render.picture, render.mask) for render in track(renders, "Describing the rig")]
+    described = track(renders, "Describing the rig")
+    drawn = list(threaded_map(lambda render: describer(render.picture, render.mask), described, AT_ONCE))
     # Taking away each side's own mean leaves what tells parts apart, and drops what tells a cow from a horse.
     drawn_patches = np.concatenate([found.features[found.cover > LEAST_COVER] for found in drawn])
     drawn_mean = drawn_patches.mean(0)
@@ -36,12 +40,14 @@ def describe_rig(character: Character, settings: CorrespondSettings) -> Renders:
 def describe(footage: Footage, masks: Masks, renders: Renders, settings: CorrespondSettings) -> Appearance:
     describer, present = Describer(settings, renders.basis), np.flatnonzero(areas(masks.subject))
     frames = present[np.unique(np.floor(footage.seconds[present] * settings.rate + 0.01), return_index=True)[1]]
-    filmed = []
-    for frame in track(frames.tolist(), "Describing the subject"):
+
+    def rows_of(frame: int) -> np.ndarray:
         found = describer(footage.frames[frame], masks.subject[frame])
         kept = found.cover >= min(LEAST_COVER, found.cover.max())
         columns = found.pixels[kept], found.cover[kept, None], found.features[kept]
-        filmed.append(np.concatenate(columns, axis=1, dtype=np.float32))
+        return np.concatenate(columns, axis=1, dtype=np.float32)
+
+    filmed = list(threaded_map(rows_of, track(frames.tolist(), "Describing the subject"), AT_ONCE))
     mean = sum(rows[:, 3:].sum(0, float) for rows in filmed) / sum(map(len, filmed))
     shape = len(filmed), max(map(len, filmed))
     places, features = np.zeros((*shape, 3), np.float32), np.zeros((*shape, renders.basis.shape[1]), np.float16)

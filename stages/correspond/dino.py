@@ -59,8 +59,8 @@ class Describer:
         tokens, normed = _tokens(cover > 0), (crop[..., :3] - MEAN) / DEVIATION
         with fast_inference():
             features = self.network(*(torch.from_numpy(each).to(self.network.device) for each in (normed, tokens)))
-        # Not by NumPy, whose threads would go on spinning beside torch's.
-        features = (features if self.basis is None else features @ self.basis).cpu().numpy()
+            # Not by NumPy, whose threads would go on spinning beside torch's.
+            features = (features if self.basis is None else features @ self.basis).cpu().numpy()
         return FeatureMap(features[tokens], cover, corner + middles / zoom, corner, float(step))
 
 

@@ -57,9 +57,9 @@ def _by_sam(
     from .sam import Sam
     from .seed import seed_from_box, seed_from_mask, seed_from_motion, seed_from_point
 
-    sam, subject = Sam(settings), Spool(footage.frames.shape[:3], bool)
-    wide = Sam(settings, min(settings.size + _WIDER, 1024))
+    subject = Spool(footage.frames.shape[:3], bool)
     with fast_inference():
+        sam, wide = Sam(settings), Sam(settings, min(settings.size + _WIDER, 1024))
         if box is not None:
             seed = seed_from_box(sam, footage, frame, box, point)
         elif point is not None:
@@ -84,8 +84,8 @@ def _to_the_ends(model: BlazePose, footage: Footage, person: Person, settings: S
             from .sam import Sam
             from .seed import seed_from_mask
 
-            sam = Sam(settings)
             with fast_inference():
+                sam = Sam(settings)
                 follow(sam, footage, seed_from_mask(sam, footage, frame, subject[frame]), (end,), subject, settings)
             way = 1 if end > frame else -1
             restore_limbs(model, footage, range(frame + way, end + way, way), person)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +50,12 @@ class Tracker:
         self._older: deque[Memory] = deque(maxlen=_POINTERS - 1)
         self._bystanders: dict[int, list[Box]] = {}
         """Lookalikes known to be others, in each frame that was searched since the subject was last seen."""
+
+    def as_it_is(self) -> "Tracker":
+        """A copy, which what this one goes on to see does not change."""
+        other = copy(self)
+        other._older, other._bystanders = self._older.copy(), {}
+        return other
 
     def keep(self, sighting: Sighting) -> None:
         self._older.appendleft(sighting.memory)
