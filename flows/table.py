@@ -27,20 +27,22 @@ class Stage:
 _TABLE = (
     Stage("decode", 1, "decode:decode", "footage:Footage", "decode"),
     Stage("expect", 1, "segment:expect", "footage:Expected", "landmarks"),
-    Stage("segment", 3, "segment:segment", "footage:Masks", "segment", gpu=True),
+    Stage("segment", 4, "segment:segment", "footage:Masks", "segment", gpu=True),
     Stage("masks", 2, "segment:masks_from_folder", "footage:Masks"),
     Stage("mend", 3, "segment:mended", "footage:Masks"),
     Stage("ingest", 3, "ingest:ingest", "character:Character", "ingest"),
     Stage("hints", 4, "hints:corrections", "hints:Corrections"),
     Stage("dab", 2, "correct:dab", "footage:Masks"),
     Stage("views", 2, "views:views", "views:Views", "views", gpu=True),
-    Stage("camera", 1, "camera:camera", "camera:Camera", aside=True),
+    Stage("camera", 2, "camera:camera", "camera:Camera", aside=True),
     Stage("landmarks", 2, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
     # A part of correspond's work, and not of its key: raise both versions together.
-    Stage("renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True, aside=True),
+    Stage(
+        "renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True, aside=True
+    ),
     Stage("correspond", 3, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
-    Stage("fit", 5, "fit:fit", "fit:Fit", "fit", gpu=True),
+    Stage("fit", 6, "fit:fit", "fit:Fit", "fit", gpu=True),
     Stage("refine", 5, "refine:refine", "motion:Motion", "refine"),
     Stage("repose", 3, "correct:repose", "fit:Fit"),
     Stage("correct", 3, "correct:correct", "motion:Motion", "refine"),

@@ -13,7 +13,7 @@ class CorrespondSettings(Section):
     """About how many 14 px patches the picture of the subject is scaled to."""
     renders: int = Field(default=20, ge=4, le=100)
     """From how many sides the rig is drawn and described."""
-    rate: float = Field(default=12, gt=0)
+    rate: float = Field(default=8, gt=0)
     """At most this many frames a second are matched against the rig; flow is found for all."""
     flow_side: int = Field(default=352, ge=96, le=1024)
     """The size in pixels of the crop about the subject in which flow is found."""

@@ -18,11 +18,16 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: Any) -> Function:
     """For a function that Python calls. The result is kept on disk."""
     # numba's cache would not notice a change to a callee in another file, so the name covers them all.
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(cache=True, **_OPTIONS | options)(function))
+
+
+def compiled_brief(function: Function) -> Function:
+    """For one that takes microseconds. It keeps Python's lock, as getting that back from a thread takes longer."""
+    return compiled(function, nogil=False)
 
 
 def compiled_part(function: Function) -> Function:

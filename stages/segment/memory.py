@@ -33,9 +33,7 @@ class Recall:
         steps = torch.arange(side, device=weights.no_memory_embedding.device)
         cells = torch.cartesian_prod(steps, steps)
         around = 2 * math.pi * (cells + 1) / side
-        self._places, self._kept_places = (
-            _waves(around, count // 4).flatten(1) for count in (CHANNELS, KEPT_CHANNELS)
-        )
+        self._places, self._kept_places = (_waves(around, count // 4).flatten(1) for count in (CHANNELS, KEPT_CHANNELS))
         # Attention knows how far apart two cells are by how far each has turned its pairs of channels.
         self._turns = torch.view_as_complex(_waves(cells.flip(1), CHANNELS // 4).flatten(1, 2).flip(2))
 

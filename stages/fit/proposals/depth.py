@@ -35,7 +35,7 @@ def flipped_in_depth(attempt: Attempt) -> Attempt:
 
     def flipped(limb: HingedLimb) -> Attempt | None:
         sweep, poses = _Flips(objective, travel, limb), attempt.poses.copy()
-        poses[:, sweep.part.dofs] = sweep.run(0, np.random.default_rng(0))
+        poses[:, sweep.part.dofs] = sweep.run(range(len(poses)))
         return solve(Attempt(problem, poses), SETTLING_STEPS) if np.abs(poses - attempt.poses).max() > CHANGED else None
 
     if not (rivals := [rival for rival in side_by_side(flipped, limbs) if rival]):
@@ -51,9 +51,7 @@ class _Flips(Sweep):
         super().__init__(objective, travel, bones, part_of(objective.problem.model, bones), False)
         self.limb = limb
 
-    def extend(
-        self, paths: list[Path], number: int, lapse: float, restarts: int, rng: np.random.Generator
-    ) -> list[Path]:
+    def extend(self, paths: list[Path], number: int, lapse: float) -> list[Path]:
         frame = with_backdrop(self.objective, self.room, number, self.poses[number])
         starts = self._mirror_images(self.poses[number], frame.posed.matrices)
         fits = [self.fit(frame, self.poses[number], 1), *(self.fit(frame, pose, STEPS) for pose in starts)]

@@ -143,9 +143,9 @@ def _outwards(attempt: Attempt, start: int) -> Attempt:
     objective, travel = Objective.of(problem), setup.travel(attempt.poses)
 
     def sweep(backwards: bool) -> np.ndarray:
-        frames, rng = slice(start + 1) if backwards else slice(start, None), np.random.default_rng(setup.seed)
-        return Sweep(objective, travel, bones, part, backwards).run(setup.settings.restarts, rng, frames)
+        frames, rng = range(start, -1, -1) if backwards else range(start, len(poses)), np.random.default_rng(setup.seed)
+        return Sweep(objective, travel, bones, part, backwards, setup.settings.restarts, rng).run(frames)
 
     before, after = side_by_side(sweep, (True, False))
-    poses[:, part.dofs] = np.vstack([before[:-1], after])
+    poses[:, part.dofs] = np.vstack([before[:0:-1], after])
     return Attempt(problem, poses)

@@ -5,7 +5,7 @@ starts: the present pose, the best poses of the frame before carried along the f
 these with left and right exchanged. The terms that span frames then tell which follows which.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from ....schemas.body import TRUNK
 from ..body.pairs import are_legs
 from ..body.parts import Part, arm_pairs, part_of, searched_parts, whole
 from ..body.pose import BONES, bone_dofs, rotvecs
+from ..body.posing import Posed
+from ..compiling import compiled_brief
 from ..objective import IS_MISFIT, Objective
 from ..observations.samples import BACKWARDS, FORWARDS
 from ..problem import Attempt
@@ -40,7 +42,8 @@ RANDOM_SPREAD = 0.6
 """Of the posture's own."""
 HOPELESS = 10.0
 """A random start is given up if its first steps leave it costing this much more than the present pose."""
-EVERY = slice(None)
+LEAD = 6
+"""Frames by which the sweep of a pair of legs is ahead of the next pair's."""
 POSED_FRAMES = 48
 """Of a longer clip, the terms are shown only so many before the sweep."""
 
@@ -51,21 +54,25 @@ def swept(
     """Sweeps each part by itself, or the arms `with_trunk`."""
     problem, poses = attempt.problem, attempt.poses.copy()
     setup = problem.setup
-    objective, travel = Objective.of(problem), setup.travel(attempt.poses)
+    objective, travel = Objective.of(problem), setup.travel(poses)
     parts = (arm_pairs if with_trunk else searched_parts)(setup.body) if setup.settings.sweeps else []
-    rngs = rng.spawn(len(parts))
 
-    def in_turn(numbers: list[int]) -> None:
-        own = replace(travel, poses=attempt.poses.copy())
-        for bones, own_rng in ((parts[number], rngs[number]) for number in numbers):
-            dofs = bone_dofs(bones | (setup.body.limb == TRUNK))
-            part = whole(problem.model, dofs) if with_trunk else part_of(problem.model, bones)
-            found = Sweep(objective, own, bones, part, backwards).run(restarts, own_rng)
-            poses[:, part.dofs] = own.poses[:, part.dofs] = found
+    def begin(bones: np.ndarray, own: np.random.Generator) -> Sweep:
+        with_it = whole(problem.model, bone_dofs(bones | (setup.body.limb == TRUNK)))
+        part = with_it if with_trunk else part_of(problem.model, bones)
+        return Sweep(objective, travel, bones, part, backwards, restarts, own)
 
-    # Two pairs of legs that were swept at once could each leave a foot's outline to the other.
-    waits = [with_trunk or are_legs(setup.body, bones) for bones in parts]
-    side_by_side(in_turn, [np.flatnonzero(waits).tolist(), *([i] for i, wait in enumerate(waits) if not wait)])
+    sweeps = side_by_side(lambda each: begin(*each), zip(parts, rng.spawn(len(parts)), strict=True))
+    # Two pairs of legs that were swept at once could each leave a foot's outline to the other, so one follows behind.
+    waits = np.array([with_trunk or are_legs(setup.body, bones) for bones in parts], bool)
+    delays, frames = (np.cumsum(waits) - 1) * waits, range(len(poses))[:: -1 if backwards else 1]
+    for first in range(0, len(frames) + LEAD * max(delays, default=0), LEAD):
+        runs = [frames[max(start, 0) : max(start + LEAD, 0)] for start in first - LEAD * delays]
+        side_by_side(lambda each: each[0].advance(each[1]), zip(sweeps, runs, strict=True))
+        for sweep, run in zip(sweeps, runs, strict=True):
+            poses[np.ix_(run, sweep.part.dofs)] = sweep.best(len(run))
+    for sweep in sweeps:
+        poses[np.ix_(frames, sweep.part.dofs)] = sweep.best(len(frames))
     return solve(Attempt(problem, poses), 2)
 
 
@@ -83,7 +90,14 @@ class Path:
 
 class Sweep:
     def __init__(
-        self, objective: Objective, travel: Travel, bones: Bool[np.ndarray, "bone"], part: Part, backwards: bool
+        self,
+        objective: Objective,
+        travel: Travel,
+        bones: Bool[np.ndarray, "bone"],
+        part: Part,
+        backwards: bool,
+        restarts: int = 0,
+        rng: np.random.Generator | None = None,
     ) -> None:
         """The `part` is fitted. Random starts and exchanges are of its `bones`."""
         problem = objective.problem
@@ -91,7 +105,9 @@ class Sweep:
         self.body = body = problem.setup.body
         self.poses = travel.poses
         self.way = BACKWARDS if backwards else FORWARDS
-        self.part = part
+        self.part, self.restarts, self.rng = part, restarts, rng or np.random.default_rng(0)
+        self.paths: list[Path] = []
+        self.lapses = lapses(problem.setup.seconds).tolist()
         self.room = objective.new_frame(self.part)
         self.sides = [bone_dofs(bones & (body.limb == limb)) for limb in np.unique(body.limb[bones])]
         precision = problem.setting("posture") * problem.prior.precision
@@ -103,29 +119,34 @@ class Sweep:
         terms = [term.along_path(float(weight), told) for term, weight in weighted if term.along_path and weight]
         self.terms = [term for term in terms if not term.is_idle]
 
-    def run(self, restarts: int, rng: np.random.Generator, frames: slice = EVERY) -> Float[np.ndarray, "frame free"]:
-        order = slice(None, None, -1 if self.way == BACKWARDS else 1)
-        paths: list[Path] = []
-        numbers, steps = range(len(self.poses))[frames], lapses(self.problem.setup.seconds[frames])
-        for number, lapse in zip(numbers[order], [1, *steps[order]], strict=True):
-            paths = self.extend(paths, number, float(lapse), restarts if paths else 4 * restarts, rng)
-            for path in paths:
+    def advance(self, frames: range) -> None:
+        """Through the frames that come next in its direction."""
+        for number in frames:
+            lapse = self.lapses[min(number, self.paths[0].last.frame)] if self.paths else 1.0
+            self.paths = self.extend(self.paths, number, lapse)
+            for path in self.paths:
                 parts = zip(self.terms, path.memories, path.observed, strict=True)
                 path.memories = [term.remember(memory, observed, lapse) for term, memory, observed in parts]
-        best = min(paths, key=self._final_cost)
-        poses, trail = [best.last.pose[self.part.dofs]], best.trail
-        while trail:
-            pose, trail = trail
-            poses.append(pose)
-        return np.array(poses[::-1][order])
+
+    def best(self, count: int) -> Float[np.ndarray, "frame free"]:
+        """The part's poses in so many of the last frames, in the sweep's order."""
+        poses = np.zeros((count, len(self.part.dofs)))
+        if count:
+            path = min(self.paths, key=self._final_cost)
+            trail = path.last.pose[self.part.dofs], path.trail
+            for pose in poses[::-1]:
+                pose[:], trail = trail
+        return poses
+
+    def run(self, frames: range) -> Float[np.ndarray, "frame free"]:
+        self.advance(frames)
+        return self.best(len(frames))
 
     def _final_cost(self, path: Path) -> float:
         return path.cost + sum(term.final_cost(memory) for term, memory in zip(self.terms, path.memories, strict=True))
 
-    def extend(
-        self, paths: list[Path], number: int, lapse: float, restarts: int, rng: np.random.Generator
-    ) -> list[Path]:
-        present, dofs = self.poses[number], self.part.dofs
+    def extend(self, paths: list[Path], number: int, lapse: float) -> list[Path]:
+        present, dofs, rng = self.poses[number], self.part.dofs, self.rng
         frame = with_backdrop(self.objective, self.room, number, present)
         found: list[Path] = []
 
@@ -140,7 +161,7 @@ class Sweep:
             pose[dofs] = last.pose[dofs] + MOMENTUM * lapse * path.velocity
             targets = flow_targets(frame.samples.flow[last.frame, self.way], last.pixels, last.front)
             try_from(pose, STEPS, targets[self.part.moving[targets["point"]]])
-        for _ in range(restarts):
+        for _ in range(self.restarts * (1 if paths else 4)):
             pose = min(found, key=_cost).last.pose.copy()
             chosen = rng.integers(len(self.sides) + 1)
             for index, (side, spread) in enumerate(zip(self.sides, self.spreads, strict=True)):
@@ -186,9 +207,22 @@ class Sweep:
 
 
 def _candidate(frame: Frame) -> Candidate:
-    posed, cost = frame.posed, float(frame.equations.costs.sum())
-    kept = (posed.points[0], posed.pixels[0], posed.front, posed.matrices[0, :, :3])
-    return Candidate(frame.number, posed.pose.copy(), cost, *(values.copy() for values in kept))
+    return Candidate(frame.number, *_copies(frame.posed, frame.equations.costs))
+
+
+@compiled_brief
+def _copies(posed: Posed, costs: np.ndarray) -> tuple:
+    turn = posed.matrices[0, :, :3].copy()
+    return posed.pose.copy(), costs.sum(), posed.points[0].copy(), posed.pixels[0].copy(), posed.front.copy(), turn
+
+
+@compiled_brief
+def _differ(points: np.ndarray, others: np.ndarray) -> bool:
+    for k in range(0, len(points), 8):
+        for i in range(3):
+            if abs(points[k, i] - others[k, i]) > DISTINCT:
+                return True
+    return False
 
 
 def _cost(path: Path) -> float:
@@ -199,7 +233,7 @@ def _distinct(found: list[Path]) -> list[Path]:
     """The cheapest of each kind, cheapest first; and the present pose and the last exchange, whatever they cost."""
     kept: list[Path] = []
     for path in sorted(found, key=_cost):
-        is_new = all(np.abs(path.last.points[::8] - other.last.points[::8]).max() > DISTINCT for other in kept)
+        is_new = all(_differ(path.last.points, other.last.points) for other in kept)
         if (is_new and len(kept) < SURVIVORS) or path is found[0] or path is found[-1]:
             kept.append(path)
     return kept

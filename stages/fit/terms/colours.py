@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float, Int, Shaped
 
 from ..body.posing import Posed
-from ..compiling import compiled
+from ..compiling import compiled, compiled_brief
 from ..observations.colours import COLOUR_STEP
 from ..problem import Problem
 from ..solver.equations import ROW, add_row, add_rows
@@ -22,7 +22,7 @@ covers, 0 if it is hidden; that of a mean colour is the number of frames that it
 Colours = Float[np.ndarray, "point 4"]
 
 
-@compiled
+@compiled_brief
 def _seen(picture: np.ndarray, places: Shaped[np.ndarray, "sample"], pixels: np.ndarray, front: np.ndarray) -> Colours:
     seen = np.zeros((len(pixels), 4), np.float32)
     last = len(picture) - 1.001
@@ -46,7 +46,7 @@ def seen_colours(problem: Problem, frame: int, pixels: np.ndarray, front: Int[np
     return _seen(problem.setup.colours[frame], problem.setup.samples.places[frame], pixels, front)
 
 
-@compiled
+@compiled_brief
 def colour_cost(seen: Colours, means: Colours) -> float:
     """sum share * n / (n + 1) * (e / (e + 1) - USUAL), for the squared difference e from a mean of n frames."""
     cost = 0.0
@@ -57,7 +57,7 @@ def colour_cost(seen: Colours, means: Colours) -> float:
     return cost
 
 
-@compiled
+@compiled_brief
 def running_means(seen: Colours, means: Colours) -> Colours:
     """With one more frame."""
     means = means.copy()

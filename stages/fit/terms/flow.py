@@ -7,7 +7,7 @@ from jaxtyping import Float, Shaped
 
 from ..body.model import Model
 from ..body.posing import Posed, one_of
-from ..compiling import compiled, compiled_part
+from ..compiling import compiled, compiled_brief, compiled_part
 from ..observations.samples import BACKWARDS, FORWARDS
 from ..solver.equations import ROW, add_products, add_row, twist_rows
 from ..threads import in_runs
@@ -20,7 +20,7 @@ NO_TARGETS = np.zeros(0, TARGET)
 MISS = np.dtype([(name, float) for name in ("x", "y", "weight")])
 
 
-@compiled
+@compiled_brief
 def flow_targets(flow: Shaped[np.ndarray, "sample"], pixels: np.ndarray, front: np.ndarray) -> np.ndarray:
     """Where the flow takes each visible point."""
     targets = np.empty(len(front), TARGET)
@@ -35,7 +35,7 @@ def flow_targets(flow: Shaped[np.ndarray, "sample"], pixels: np.ndarray, front: 
     return targets[:count]
 
 
-@compiled
+@compiled_brief
 def flow_cost(targets: np.ndarray, pixels: np.ndarray) -> float:
     """sum weight * (e / (e + variance) - UNCOVERED) for the squared miss e: bounded, as flow is often plain wrong."""
     cost = 0.0

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy import sparse
 
-from ..compiling import compiled
+from ..compiling import compiled_brief
 from .term import RATE, Candidate, PathCost, Stretch, Sweeping, System, Term
 
 SHORTEST_LAPSE = 0.2
@@ -56,7 +56,7 @@ class Movement(NamedTuple):
     velocity: Float[np.ndarray, "free"]
 
 
-@compiled
+@compiled_brief
 def _step_cost(
     before: np.ndarray, velocity: np.ndarray, pose: np.ndarray, lapse: float, weights: Float[np.ndarray, "free 2"]
 ) -> float:

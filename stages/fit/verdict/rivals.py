@@ -9,10 +9,11 @@ COMPARED = 200
 """Points of the skin."""
 STILL = 0.01
 """Body sizes. A subject that moves less has no movement to be unsure of."""
+Movement = Float[np.ndarray, "frame point 3"]
 
 
-def against(attempt: Attempt, other: Attempt | None) -> tuple[Float[np.ndarray, "frame limb"], float]:
-    """For each limb; and in all, as a share of the movement's variance.
+def against(attempt: Attempt, now: Movement, other: Attempt | None) -> tuple[Float[np.ndarray, "frame limb"], float]:
+    """For each limb; and in all, as a share of the variance of the attempt's movement, which is `now`.
 
     Another posture, or other views, are a good reason to differ.
     """
@@ -20,7 +21,6 @@ def against(attempt: Attempt, other: Attempt | None) -> tuple[Float[np.ndarray, 
     has_views = problem.shots.lenses["weight"][len(attempt.poses) :].any()
     if other is None or has_views or other.problem.prior.on_feet != problem.prior.on_feet:
         return np.zeros((len(attempt.poses), len(body.limb_roots))), 0.0
-    now = movement(attempt)
     squares, in_limb = (
         ((now - movement(other)) ** 2).sum(-1),
         body.point_limb[:, None] == np.arange(len(body.limb_roots)),
@@ -29,7 +29,7 @@ def against(attempt: Attempt, other: Attempt | None) -> tuple[Float[np.ndarray, 
     return by_limb, float(squares.mean() / ((now**2).sum(-1).mean() + STILL**2))
 
 
-def movement(attempt: Attempt) -> Float[np.ndarray, "frame point 3"]:
+def movement(attempt: Attempt) -> Movement:
     """In the camera's axes, without the travel and the mean pose."""
     solution = attempt.solution()
     points = solution.body.thinned(COMPARED).points(solution.poses) @ solution.T_camera_world[:, :3, :3].mT

@@ -13,7 +13,7 @@ from ..observations.outlines import xy
 from ..observations.samples import FORWARDS
 from ..problem import Attempt, Problem
 from ..terms.flow import NO_TARGETS, flow_targets
-from .rivals import STILL, against, movement
+from .rivals import STILL, Movement, against, movement
 
 WELL_SEEN = 0.15
 """A bone with this share of its skin in view is seen as well as a bone can be."""
@@ -56,8 +56,9 @@ def read_signs(attempt: Attempt) -> Signs:
     skin = np.bincount(model.bones[: model.surface_count, 0], minlength=len(body.parents)) * model.spacing**2
     shapes = [limbs], [limbs], [limbs], skin.shape, [], []
     misfit, slip, astray, seen, unexplained, hidden = (np.zeros((len(attempt.poses), *shape)) for shape in shapes)
-    wavering, unsettled = against(attempt, attempt.earlier)
-    unsettled = max(unsettled, against(attempt, attempt.rival)[1])
+    moved = movement(attempt)
+    wavering, unsettled = against(attempt, moved, attempt.earlier)
+    unsettled = max(unsettled, against(attempt, moved, attempt.rival)[1])
     signs = Signs(misfit, slip, astray, seen, unexplained, hidden, wavering, unsettled)
     slid, slid_areas = np.zeros((*seen.shape, 2)), np.zeros(seen.shape)
 
@@ -102,7 +103,7 @@ def read_signs(attempt: Attempt) -> Signs:
             weight = min(shots.lenses[shots.at[number, view]]["weight"], 1)
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
     signs.slip[0] = signs.slip[1]
-    return replace(signs, sliding=_sliding(attempt, slid, slid_areas))
+    return replace(signs, sliding=_sliding(problem.setup.seconds, moved, slid, slid_areas))
 
 
 def _without_foreign_parts(problem: Problem) -> Problem:
@@ -113,13 +114,16 @@ def _without_foreign_parts(problem: Problem) -> Problem:
 
 
 def _sliding(
-    attempt: Attempt, slid: Float[np.ndarray, "frame bone xy"], areas: Float[np.ndarray, "frame bone"]
+    seconds: np.ndarray,
+    moved: Movement,
+    slid: Float[np.ndarray, "frame bone xy"],
+    areas: Float[np.ndarray, "frame bone"],
 ) -> float:
     """From each bone's misses of the flow, summed by area. The flow's own noise cancels over a bone and over time."""
-    frames = max(round(SLIDING_SECONDS / np.median(np.diff(attempt.problem.setup.seconds))), 1)
+    frames = max(round(SLIDING_SECONDS / np.median(np.diff(seconds))), 1)
     slid, areas = (uniform_filter1d(values, frames, axis=0, mode="constant") for values in (slid, areas))
     squares = ((frames * slid) ** 2).sum(-1) / (areas + SMALL_BONE)
-    return float(squares.sum(1).mean() / ((movement(attempt)[..., :2] ** 2).sum(-1).mean() + STILL**2))
+    return float(squares.sum(1).mean() / ((moved[..., :2] ** 2).sum(-1).mean() + STILL**2))
 
 
 def _shown(model: Model, points: Float[np.ndarray, "point 3"]) -> Float[np.ndarray, "bone"]:
