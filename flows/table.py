@@ -43,7 +43,7 @@ _TABLE = (
     ),
     Stage("correspond", 3, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
     Stage("fit", 6, "fit:fit", "fit:Fit", "fit", gpu=True),
-    Stage("refine", 5, "refine:refine", "motion:Motion", "refine"),
+    Stage("refine", 6, "refine:refine", "motion:Motion", "refine"),
     Stage("repose", 3, "correct:repose", "fit:Fit"),
     Stage("correct", 3, "correct:correct", "motion:Motion", "refine"),
     Stage("examples", 1, "retarget.stages:with_examples", "character:Character"),

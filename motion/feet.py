@@ -26,17 +26,19 @@ def plant(
     seconds: Float[np.ndarray, "frame"],
     lift: bool = False,
     on_feet: bool = True,
+    keep_travel: bool = False,
 ) -> tuple[Poses, Bool[np.ndarray, "frame limb"]]:
     """The floor is y = 0. A body that does not stand on it is left alone.
 
     `lift` is for fitted poses, in which a swinging foot may drag over the floor. Without `on_feet`, a body whose feet
-    are not its lowest part lies on the floor instead of flying.
+    are not its lowest part lies on the floor instead of flying. Without `keep_travel`, it goes as far as its feet step.
     """
     contacts = np.zeros((len(seconds), len(body.limb_roots)), bool)
     if len(seconds) < 3 or not len(body.legs) or (on_feet and is_aloft(body, poses)):
         return poses, contacts
     length, root = leg_length(body), poses.root.copy()
-    root[1:, ::2] -= overstep(measure_feet(body, poses), poses, seconds, length).cumsum(0)
+    if not keep_travel:
+        root[1:, ::2] -= overstep(measure_feet(body, poses), poses, seconds, length).cumsum(0)
     poses = Poses(poses.rotvecs, root)
     standing = with_sliding_contacts(
         body, poses, seconds, find_contacts(measure_feet(body, poses), poses, seconds, length)

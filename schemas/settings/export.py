@@ -21,3 +21,5 @@ class ExportSettings(Section):
     """Leave the mesh and the rig's own clips out of an FBX, for an engine that has the character already."""
     preview: bool = True
     """Also make a video of the footage, the fitted overlay and the character, side by side."""
+    preview_height: int = Field(default=400, ge=64, le=2160)
+    """Its most pixels. A wide video's is lower."""

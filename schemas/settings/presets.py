@@ -22,6 +22,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "fit.search.restarts": 2,
         "fit.search.crossings": False,
         "fit.search.supple_rounds": 0,
+        "export.preview_height": 256,
     },
     # MorphGS as its authors give it, less the pseudo-views unless they are asked for.
     "published": {

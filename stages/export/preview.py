@@ -15,14 +15,14 @@ from ...schemas.threads import threaded_map
 from .discs import draw_discs
 from .studio import Studio
 
-PANEL_WIDTH, PANEL_HEIGHT = 640, 400
-"""The footage is scaled to fit this box."""
+WIDEST = 1.6
+"""The footage is scaled to fit a box of the given height, and so many times as wide."""
 QUARTER_TURN = np.pi / 2
 """From there an error in depth shows."""
 
 
-def preview_video(character: Character, motion: Motion, footage: Footage, overlay: Overlay) -> bytes:
-    return encode_video(preview_frames(character, motion, footage, overlay), shown_frames(motion, footage)[1])
+def preview_video(character: Character, motion: Motion, footage: Footage, overlay: Overlay, height: int) -> bytes:
+    return encode_video(preview_frames(character, motion, footage, overlay, height), shown_frames(motion, footage)[1])
 
 
 def shown_frames(motion: Motion, footage: Footage) -> tuple[list[int], Float[np.ndarray, "frame"]]:
@@ -33,11 +33,11 @@ def shown_frames(motion: Motion, footage: Footage) -> tuple[list[int], Float[np.
 
 
 def preview_frames(
-    character: Character, motion: Motion, footage: Footage, overlay: Overlay
+    character: Character, motion: Motion, footage: Footage, overlay: Overlay, most_height: int
 ) -> Iterator[UInt8[np.ndarray, "height width rgb"]]:
     """One picture for each frame that the clip spans, with the clip's frame that is nearest in time."""
     full_size = np.array(footage.frames.shape[2:0:-1])
-    scale = min(PANEL_WIDTH / full_size[0], PANEL_HEIGHT / full_size[1])
+    scale = most_height * min(WIDEST / full_size[0], 1 / full_size[1])
     width, height = (max(2 * round(side * scale / 2), 2) for side in full_size)  # H.264 needs even sides
     studio = Studio(character, motion, max(width, height), height)
     aside = Studio(character, motion, height, height, QUARTER_TURN)

@@ -26,7 +26,8 @@ def export(
         return finished
     from .preview import preview_video  # Retargeting has no use for its slow imports.
 
-    return replace(finished, preview_mp4=np.frombuffer(preview_video(character, motion, footage, overlay), np.uint8))
+    mp4 = preview_video(character, motion, footage, overlay, settings.preview_height)
+    return replace(finished, preview_mp4=np.frombuffer(mp4, np.uint8))
 
 
 def prepare(character: Character, motion: Motion, settings: ExportSettings) -> Export:

@@ -46,7 +46,9 @@ def refine(character: Character, fit: Fit, corrections: Corrections | None, sett
     if settings.plant_feet:
         held = holds(reshaped, fit)
         poses = ballistic(body, poses if fit.on_feet else rested(body, poses, seconds), seconds, held.max(1))
-        poses, contacts = plant(body, poses, seconds, lift=True, on_feet=fit.on_feet)
+        # A person's proportions are known, so the footage tells the travel better than the feet's steps do.
+        is_measured = fit.is_person and fit.travel_seen
+        poses, contacts = plant(body, poses, seconds, lift=True, on_feet=fit.on_feet, keep_travel=is_measured)
         poses = holding_on(body, poses, seconds, held, contacts.max(1))
     locks = corrections.locked[:, : len(body.names)] if corrections else np.zeros(fit.seen.shape, bool)
     if corrections:

@@ -91,7 +91,7 @@ def test_the_preview_takes_one_frame_of_the_footage_at_a_time():
             taken.append(frame)
             return super().__getitem__(frame)
 
-    pictures = preview_frames(character, motion, replace(footage, frames=Watched.of(footage.frames)), overlay)
+    pictures = preview_frames(character, motion, replace(footage, frames=Watched.of(footage.frames)), overlay, 64)
     assert [list(taken) for _ in pictures] == [[0], [0, 1], [0, 1, 2]]
 
 
