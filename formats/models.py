@@ -1,4 +1,4 @@
-"""Loads pretrained weights, without telemetry or remote code, and without transformers, which takes seconds to import."""
+"""Loads pretrained weights without telemetry, remote code or transformers, which takes seconds to import."""
 
 import json
 import os

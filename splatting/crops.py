@@ -25,7 +25,7 @@ def resample(
     """
     if (step := np.sqrt(abs(np.linalg.det(axes)))) > 4 / 3:
         reached = corner + np.array([[0, 0], [size[0], 0], [0, size[1]], size]) @ axes.T
-        reached, spare = reached.clip(0, picture.shape[1::-1]), 2 * step + 3  # Only this part is worth blurring.
+        reached, spare = reached.clip(0, picture.shape[1::-1]), 3 * step + 3  # Only this part is worth blurring.
         (left, top), (right, bottom) = np.array([reached.min(0) - spare, reached.max(0) + spare]).clip(0).astype(int)
         picture, corner, variance = picture[top:bottom, left:right], corner - [left, top], (0.4 * step) ** 2
         while variance > 0.8 * _HALVING:

@@ -1,7 +1,5 @@
 """The fit stage: the subject's build and its motion."""
 
-from dataclasses import replace
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -61,6 +59,7 @@ def finish(footage: Footage, masks: Masks, attempt: Attempt, settings: FitSettin
     fixed, travel_seen = on_the_floor(solution, attempt.poses[:, HEADING], setup.camera)
     shown = areas(masks.subject) > 0
     drawn = overlay(solution, K)
+    drawn.radii[~shown] = 0
     costs = term_costs(judged)
     weights = map(judged.problem.setting, NAMES)
     unweighted = {name: cost / w for name, cost, w in zip(NAMES, costs[shown].mean(0), weights, strict=True) if w}
@@ -73,7 +72,7 @@ def finish(footage: Footage, masks: Masks, attempt: Attempt, settings: FitSettin
         morphology=Morphology(fixed.body.joints, fixed.body.surface.points),
         T_camera_world=fixed.T_camera_world,
         K=K,
-        overlay=replace(drawn, radii=drawn.radii * shown[:, None]),
+        overlay=drawn,
         seen=signs.seen,
         confidence=trust,
         doubts=warnings + ignored(others),

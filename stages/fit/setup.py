@@ -23,7 +23,7 @@ from .observations.colours import filmed_colours
 from .observations.features import FeatureSource
 from .observations.landmarks import SeenMarkers, discount_clothes, seen_markers
 from .observations.occlusion import find_occlusion
-from .observations.outlines import Shots, allow_behind, crop_lenses, trace
+from .observations.outlines import Shots, allow_behind, crop_lenses, trace, xy
 from .observations.samples import give_patches, sample
 from .travel import Travel, camera_steps
 
@@ -69,6 +69,9 @@ class Setup:
         area = areas(masks.subject)
         self.crops = traced.crops
         self.samples = sample(traced, found)
+        self.centres = np.array([places["area"] @ xy(places) for places in self.samples.places])
+        """Of the subject, in the crops."""
+        self.present = np.array([places["area"].any() for places in self.samples.places])
         self.colours = filmed_colours(footage.frames, masks.subject, self.crops)
         self.features = FeatureSource(found, self.body, self.model.surface_count, self.crops)
         give_patches(traced.pieces, self.samples)

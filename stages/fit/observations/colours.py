@@ -7,6 +7,7 @@ from jaxtyping import Int
 from ....schemas.frames import Frames
 from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops
+from .paging import per_frame
 
 TOLERANCE_LAB = np.array([8, 5, 5], np.float32)
 """What a point may show from frame to frame: as it turns, its lightness changes more than its hue."""
@@ -26,4 +27,4 @@ def filmed_colours(pictures: Frames, masks: Frames, crops: Crops) -> Int[np.ndar
         return np.round(lab / TOLERANCE_LAB / COLOUR_STEP).clip(-127, 127).astype(np.int8)
 
     found = threaded_map(lambda frame: of(frame, pictures[frame], masks[frame]), range(len(masks)))
-    return np.fromiter(found, (np.int8, (crops.side // 2, crops.side // 2, 3)), len(masks))
+    return per_frame(len(masks), (crops.side // 2, crops.side // 2, 3), np.int8, found)

@@ -12,6 +12,7 @@ from ....schemas.correspondence import Correspondence
 from ....schemas.matching import nearest_side, pooled_features
 from ....splatting.crops import Crops
 from .outlines import discount
+from .paging import per_frame
 
 FAMILIAR = 0.25
 """A point this much less like a patch than the best point is still a fair match for it."""
@@ -54,7 +55,8 @@ class FeatureSource:
         # A match may be to a point that the search does without.
         nearest = KDTree(points[:count])
         self.stand_in, self.twin = (np.asarray(nearest.query(side)[1]) for side in (points, points * MIRROR_POINT))
-        self._frames = found.appearance.features.astype(np.float32)
+        features = found.appearance.features
+        self._frames = per_frame(len(features), features.shape[1:], np.float32, features)
         self.patches = self._frames.reshape(-1, self._frames.shape[-1])
 
     def seen_from(self, towards: Float[np.ndarray, "xyz"], learn_shins: bool = True) -> Features:

@@ -18,8 +18,11 @@ from ....schemas.footage import Footage
 from ....schemas.frames import Frames
 from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops, resample
+from .paging import per_frame
 
 COARSER = 2
+AT_ONCE = 400
+"""Frames."""
 SHAPE_SECONDS = 3.0
 """Over which the subject's usual shape is taken."""
 MISSED = 0.2
@@ -64,45 +67,59 @@ def find_occlusion(
     footage: Footage, masks: Frames, crops: Crops, subject: Tracks, camera: Camera, is_person: bool
 ) -> Occlusion:
     """A person's shape changes too much to be missed, and their landmarks carry on behind things anyway."""
-    crops = Crops(crops.corner, crops.zoom / COARSER, crops.side // COARSER)
-
-    def each(picture: Callable[[int], np.ndarray], kind: type, *channels: int) -> np.ndarray:
-        shape = (crops.side, crops.side, *channels)
-        return np.fromiter(threaded_map(picture, range(len(masks))), (kind, shape), len(masks))
-
-    covered = each(lambda frame: crops.cut(frame, masks[frame].view(np.uint8) * np.uint8(255)) > 127, bool)
+    crops, count = Crops(crops.corner, crops.zoom / COARSER, crops.side // COARSER), len(masks)
+    covered = _each(lambda f: crops.cut(f, masks[f].view(np.uint8) * np.uint8(255)) > 127, range(count))
+    hidden = _each(lambda frame: _between_pieces(covered[frame]), range(count))
     lapse, areas = float(np.median(np.diff(footage.seconds))), covered.sum((1, 2))
-    area = np.median(areas[areas > 0])
+    root = np.sqrt(np.median(areas[areas > 0]))
     drift = _steps(camera.background, crops.corner + crops.side / 2 / crops.zoom[:, None])
     travel = uniform_filter1d(_steps(subject) - drift, round(1 / lapse) | 1, axis=0)
-    passing = np.linalg.norm(travel, axis=1) * crops.zoom / np.sqrt(area) * (areas > 0)
+    passing = np.linalg.norm(travel, axis=1) * crops.zoom / root * (areas > 0)
 
-    hidden = each(lambda frame: _between_pieces(covered[frame]), bool)
-    if passing.sum() > MISSED and not is_person:
-        usual = uniform_filter1d(covered * np.uint8(255), round(SHAPE_SECONDS / lapse) | 1, axis=0)
-        lab = each(lambda frame: cv2.cvtColor(crops.cut(frame, footage.frames[frame]), cv2.COLOR_RGB2Lab), np.uint8, 3)
-        missed, grazed, revealed = _history(crops, lab, covered, usual, drift, passing, lapse)
-        suspect = each(lambda frame: binary_opening(missed[frame] > MISSED), bool)
-        colours = each(lambda frame: _bins(lab[frame]), np.int16)
-        in_front = _frequencies(colours[suspect]) > DISTINCT * _frequencies(colours[revealed & ~suspect & ~covered])
-        alike = each(lambda frame: cv2.medianBlur(in_front[colours[frame]].view(np.uint8), 5), bool) & ~covered
-        cutting = (alike & suspect & (grazed > MISSED)).sum((1, 2)).max() / np.sqrt(area)
-        for frame, own in enumerate(alike & ~revealed if cutting > SHORTEST_CUT else ()):
-            seeds = binary_opening(own & (missed[frame] > MISSED / 3))
-            hidden[frame] |= binary_propagation(seeds, mask=own | suspect[frame])
-    return Occlusion(hidden if hidden.any() else np.broadcast_to(False, hidden.shape))
+    def in_lab(frame: int) -> np.ndarray:
+        return cv2.cvtColor(crops.cut(frame, footage.frames[frame]), cv2.COLOR_RGB2Lab)
+
+    for first, stop in pairwise(np.linspace(0, count, -(-count // AT_ONCE) + 1).astype(int)):
+        if passing[some := slice(first, stop)].sum() > MISSED and not is_person:
+            own, lab = Crops(crops.corner[some], crops.zoom[some], crops.side), _each(in_lab, range(first, stop))
+            history = _history(own, lab, covered[some], drift[some], passing[some], lapse)
+            _add_what_was_passed(hidden[some], history, lab, covered[some], root)
+    return Occlusion(hidden)
+
+
+def _each(picture: Callable[[int], np.ndarray], frames: range) -> np.ndarray:
+    first = picture(frames[0])
+    return per_frame(len(frames), first.shape, first.dtype, threaded_map(picture, frames))
+
+
+def _add_what_was_passed(
+    hidden: Bool[np.ndarray, "frame row column"],
+    history: _History,
+    lab: UInt8[np.ndarray, "frame row column lab"],
+    covered: Bool[np.ndarray, "frame row column"],
+    root_of_area: float,
+) -> None:
+    (missed, grazed, revealed), frames = history, range(len(covered))
+    suspect = _each(lambda frame: binary_opening(missed[frame] > MISSED), frames)
+    colours = _each(lambda frame: _bins(lab[frame]), frames)
+    in_front = _frequencies(colours[suspect]) > DISTINCT * _frequencies(colours[revealed & ~suspect & ~covered])
+    alike = _each(lambda frame: cv2.medianBlur(in_front[colours[frame]].view(np.uint8), 5) > 0, frames) & ~covered
+    cutting = (alike & suspect & (grazed > MISSED)).sum((1, 2)).max() / root_of_area
+    for frame, own in enumerate(alike & ~revealed if cutting > SHORTEST_CUT else ()):
+        seeds = binary_opening(own & (missed[frame] > MISSED / 3))
+        hidden[frame] |= binary_propagation(seeds, mask=own | suspect[frame])
 
 
 def _history(
     crops: Crops,
     lab: UInt8[np.ndarray, "frame row column lab"],
     covered: Bool[np.ndarray, "frame row column"],
-    usual: UInt8[np.ndarray, "frame row column"],
     drift: Float[np.ndarray, "frame xy"],
     passing: Float[np.ndarray, "frame"],
     lapse: float,
 ) -> _History:
     """Forwards and backwards, a memory is carried along with the background."""
+    usual = uniform_filter1d(covered * np.uint8(255), round(SHAPE_SECONDS / lapse) | 1, axis=0)
     found = _History(*(np.zeros(covered.shape, kind) for kind in (np.float16, np.float16, bool)))
     for way in (1, -1):
         frames = range(len(covered))[::way]

@@ -11,6 +11,7 @@ from ....kinematics.rotations import unit
 from ....schemas.frames import Frames, areas
 from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops, follow
+from .paging import per_frame
 
 CROP_PIXELS = 176
 MARGIN = 0.25
@@ -62,7 +63,7 @@ def trace(masks: Frames) -> Traced:
     crops = follow(masks, CROP_PIXELS, MARGIN)
     area = areas(masks) * crops.zoom**2
     size = float(np.sqrt(np.median(area[area > 0])))
-    outside = np.zeros((len(masks), CROP_PIXELS, CROP_PIXELS), np.int16)
+    outside = per_frame(len(masks), (CROP_PIXELS, CROP_PIXELS), np.int16)
     pieces = np.zeros((len(masks), OUTLINE_PIECES), PIECE)
     for frame, (field, own) in enumerate(threaded_map(lambda one: _outline(*one, crops, size), enumerate(masks))):
         outside[frame], pieces[frame] = np.round(field / DISTANCE_STEP), own

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from jaxtyping import Int, Shaped
-from scipy.ndimage import minimum_filter
 from scipy.spatial import KDTree
 
 from ....schemas.correspondence import Correspondence
+from ....schemas.threads import threaded_map
 from .outlines import DISTANCE_STEP, Traced, xy
+from .paging import per_frame
 
 THIN_BONUS = 4
 FLOW_ERROR = 0.01
@@ -35,18 +37,20 @@ class Samples(NamedTuple):
 def sample(traced: Traced, found: Correspondence) -> Samples:
     tracks, crops, size = found.subject, traced.crops, traced.unit
     count = len(crops.zoom)
-    places = np.zeros(tracks.valid.shape, PLACE)
-    places["patch"] = _patches(found)
+    places = per_frame(count, tracks.valid.shape[1:], PLACE)
+    around = np.ones((2 * int(0.04 * size) + 1,) * 2, np.uint8)
     cells = -(-crops.side // CELL_PIXELS)
-    cell_starts = np.zeros((count, cells, cells + 1), np.uint16)
-    flow = np.zeros(tracks.trust.shape, FLOW)
-    for frame in np.flatnonzero(tracks.valid.any(1)):
+    cell_starts = per_frame(count, (cells, cells + 1), np.uint16)
+    flow = per_frame(count, tracks.trust.shape[1:], FLOW)
+
+    def fill(frame: int) -> None:
         valid, at = tracks.valid[frame], (tracks.pixels[frame] - crops.corner[frame]) * crops.zoom[frame]
         places["x"][frame], places["y"][frame], places["area"][frame] = *at.T, valid / valid.sum()
+        places["patch"][frame] = _patches(found, frame)
         column, row = np.clip(at.astype(int), 0, crops.side - 1).T
 
         # A thin limb has few samples, but it is where the flow tells most.
-        girth = DISTANCE_STEP * minimum_filter(traced.outside[frame], 2 * int(0.04 * size) + 1)[row, column]
+        girth = DISTANCE_STEP * cv2.erode(traced.outside[frame], around)[row, column]
         telling = places["area"][frame] * (1 + THIN_BONUS * np.exp(-((girth / (0.07 * size)) ** 2)))
         for way, other in enumerate(np.clip([frame + 1, frame - 1], 0, count - 1)):
             end = (tracks.pixels[frame] + tracks.flow[frame, way] - crops.corner[other]) * crops.zoom[other]
@@ -59,6 +63,8 @@ def sample(traced: Traced, found: Correspondence) -> Samples:
         order = cell.argsort(kind="stable")
         places[frame], flow[frame] = places[frame, order], flow[frame][:, order]
         cell_starts[frame].flat = np.searchsorted(cell[order], np.arange(cell_starts[frame].size))
+
+    list(threaded_map(fill, np.flatnonzero(tracks.valid.any(1)).tolist()))
     return Samples(places, cell_starts, flow)
 
 
@@ -69,14 +75,11 @@ def give_patches(pieces: Shaped[np.ndarray, "frame piece"], samples: Samples) ->
             outline["patch"] = places["patch"][KDTree(xy(places)).query(xy(outline))[1]]
 
 
-def _patches(found: Correspondence) -> Int[np.ndarray, "frame sample"]:
+def _patches(found: Correspondence, frame: int) -> Int[np.ndarray, "sample"]:
     """The patch that the flow takes each sample to in the nearest described frame, counted through all those frames."""
     appearance, tracks = found.appearance, found.subject
-    patches = np.zeros(tracks.valid.shape, np.int32)
-    for frame in range(len(patches)):
-        key = np.abs(appearance.frames - frame).argmin()
-        ahead = appearance.frames[key] - frame
-        at = tracks.pixels[frame] + abs(ahead) * tracks.flow[frame, int(ahead < 0)]
-        nearest = KDTree(appearance.pixels[key, appearance.cover[key] > 0]).query(at)[1]
-        patches[frame] = key * appearance.cover.shape[1] + nearest
-    return patches
+    key = np.abs(appearance.frames - frame).argmin()
+    ahead = appearance.frames[key] - frame
+    at = tracks.pixels[frame] + abs(ahead) * tracks.flow[frame, int(ahead < 0)]
+    nearest = KDTree(appearance.pixels[key, appearance.cover[key] > 0]).query(at)[1]
+    return key * appearance.cover.shape[1] + nearest

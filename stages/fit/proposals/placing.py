@@ -20,8 +20,7 @@ def steady_rays(problem: Problem, pixels: Float[np.ndarray, "frame xy"]) -> Floa
 
 def mask_centres(problem: Problem) -> tuple[Float[np.ndarray, "frame 3"], Bool[np.ndarray, "frame"]]:
     """Rays through the middle of the subject, and the frames that show it."""
-    places = problem.setup.samples.places
-    return steady_rays(problem, (xy(places) * places["area"][..., None]).sum(1)), places["area"].sum(1) > 0
+    return steady_rays(problem, problem.setup.centres), problem.setup.present
 
 
 def over_the_mask(problem: Problem, frame: int, pose: np.ndarray, ray: np.ndarray) -> np.ndarray:

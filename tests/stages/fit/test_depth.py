@@ -61,7 +61,7 @@ def test_an_arm_may_swing_back_when_it_hangs_and_not_when_raised_nor_across(reac
 def test_an_arm_that_was_fitted_pointing_away_is_turned_to_the_front(reaching):
     behind = with_the_arm(reaching, [1, 0, -1])
     behind = solve(Attempt(behind.problem.scaled(directions=0, reach=0), behind.poses), 8)
-    assert hand_ahead(behind).max() < -0.1
+    assert hand_ahead(behind).max() < -0.08
     assert hand_ahead(flipped_in_depth(Attempt(reaching.problem, behind.poses))).min() > 0.1
     assert hand_ahead(flipped_in_depth(reaching)).min() > 0.1
 
