@@ -15,10 +15,10 @@ from .problem import Attempt, Problem
 from .solver.equations import FAR, NEAREST, ROW, Backdrop, Equations, Frame, add_rows
 from .terms import NAMES, TERMS
 from .terms.term import NO_SYSTEM, Stretch, System
-from .threads import in_runs, side_by_side, stop_if_abandoned
+from .threads import in_runs, stop_if_abandoned
 from .travel import Travel
 
-WINDOW_FRAMES = 72
+WINDOW_FRAMES = 240
 """So many are posed at once."""
 ROWS_A_VIEW = 4096
 """Room for residuals, besides one for each point."""
@@ -185,4 +185,4 @@ def term_costs(attempt: Attempt, windows: Sequence[slice] = ()) -> Costs:
         return objective.costs(travel, slice(start, stop))[window.start - start : window.stop - start]
 
     edges = np.linspace(0, count, -(-count // WINDOW_FRAMES) + 1).astype(int)
-    return np.concatenate(side_by_side(within, windows or starmap(slice, pairwise(edges))))
+    return np.concatenate([*map(within, windows or starmap(slice, pairwise(edges)))])

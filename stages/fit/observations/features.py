@@ -47,7 +47,7 @@ class FeatureSource:
     """Gives the features of the rig as seen from one side."""
 
     def __init__(self, found: Correspondence, body: Body, count: int, crops: Crops) -> None:
-        self.found, self.crops, self.count = found, crops, count
+        self.found, self.count = found, count
         points = body.surface.points
         hips = body.joints[body.limb_roots[body.legs], 1].mean() if len(body.legs) else 0
         self.on_trunk = body.point_limb == TRUNK
@@ -58,20 +58,23 @@ class FeatureSource:
         features = found.appearance.features
         self._frames = per_frame(len(features), features.shape[1:], np.float32, features)
         self.patches = self._frames.reshape(-1, self._frames.shape[-1])
+        keys, self._present = found.appearance.frames, found.subject.valid.any(1)
+        self._nearest_key = np.array([np.abs(keys - frame).argmin() for frame in range(len(crops.zoom))])
+        self._pixels = np.array([_carried(found, *each, crops) for each in enumerate(self._nearest_key)], np.float32)
 
     def seen_from(self, towards: Float[np.ndarray, "xyz"], learn_shins: bool = True) -> Features:
-        appearance, crops = self.found.appearance, self.crops
-        keys, covered = appearance.frames, appearance.cover > 0
+        appearance = self.found.appearance
+        covered = appearance.cover > 0
         rendered = pooled_features(appearance, towards)
         side = nearest_side(towards)
         best, confidence = self.found.matches.point[side], self.found.matches.confidence[side]
         likeness = np.array([(own * rendered[points]).sum(1) for own, points in zip(self._frames, best, strict=True)])
 
-        matches = np.zeros((len(crops.zoom), best.shape[1]), MATCH)
-        matches["point"][keys], matches["twin"][keys] = self.stand_in[best], self.twin[best]
-        pixels = (appearance.pixels - crops.corner[keys, None]) * crops.zoom[keys, None, None]
-        matches["x"][keys], matches["y"][keys] = np.moveaxis(pixels, -1, 0)
-        matches["weight"][keys] = confidence * covered / covered.sum(1, keepdims=True) * self._frames_a_key()
+        matches, key = np.zeros(self._pixels.shape[:2], MATCH), self._nearest_key
+        matches["point"], matches["twin"] = self.stand_in[best][key], self.twin[best][key]
+        matches["x"], matches["y"] = np.moveaxis(self._pixels, -1, 0)
+        matches["weight"] = (confidence * covered / covered.sum(1, keepdims=True))[key]
+        matches["weight"][~self._present] = 0
 
         rendered = np.ascontiguousarray(rendered[: self.count])
         shin = self.on_shin & learn_shins
@@ -103,7 +106,11 @@ class FeatureSource:
         usual[shin] = unit(sum(likest, np.zeros_like(usual[shin])))
         return usual
 
-    def _frames_a_key(self) -> float:
-        """Not counting the stretches without the subject."""
-        gaps = np.diff(self.found.appearance.frames)
-        return float(gaps[gaps <= 2 * np.median(gaps)].mean()) if len(gaps) else 1.0
+
+def _carried(found: Correspondence, frame: int, key: int, crops: Crops) -> Float[np.ndarray, "patch xy"]:
+    """Where the flow takes the key frame's patches, in this frame's crop. So all frames cost alike."""
+    tracks, start, pixels = found.subject, found.appearance.frames[key], found.appearance.pixels[key]
+    if frame != start and (valid := tracks.valid[start]).any():
+        nearest = KDTree(tracks.pixels[start, valid]).query(pixels)[1]
+        pixels = pixels + abs(frame - start) * tracks.flow[start, int(frame < start), valid][nearest]
+    return (pixels - crops.corner[frame]) * crops.zoom[frame]

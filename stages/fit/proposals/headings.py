@@ -30,6 +30,8 @@ TURNING = 10.0
 TILTING = 100.0
 """The cost of the camera's pitch changing by a radian, squared."""
 HEADING_HOLD = 30.0
+ALONE = 2.0
+"""A frame that is fitted by itself has no flow, so its matches count so many times as much."""
 
 
 def with_standing_fits(start: Attempt) -> Attempt:
@@ -95,7 +97,7 @@ def _fit_from(problem: Problem, frames: np.ndarray, posture: np.ndarray, side: n
     costs = np.zeros(len(frames))
     rigid, jointed = whole(model, np.r_[:3, HEADING]), whole(model, body_dofs(len(start)))
     for part, tolerance, steps in ((rigid, 3, 3), (jointed, 2, 3), (jointed, 1, 4)):
-        objective = Objective.of(problem.scaled(floor=0, tolerance=tolerance))
+        objective = Objective.of(problem.scaled(floor=0, tolerance=tolerance, matches=ALONE))
         room = objective.new_frame(part)
         for key, frame in enumerate(frames):
             costs[key] = fit_frame(objective, room._replace(number=frame), poses[key], steps, hold)

@@ -15,6 +15,7 @@ from ..solver.build import polish
 from ..solver.trajectory import solve
 from ..threads import side_by_side
 from .headings import first_guesses
+from .mirroring import mirrored_in_depth
 from .placing import placed_at_keys
 from .starts import facing_the_travel
 from .sweep import swept
@@ -30,6 +31,7 @@ BETWEEN = np.radians([30, 100])
 """Two leaders whose headings lie so far apart may be on either side of the truth."""
 ASKEW_BUILD = 0.4
 """The share of its weight that the build then keeps."""
+HEAD_ON = np.cos(np.radians(50))
 SAME_CAMERA = np.cos(np.radians(8))
 
 
@@ -53,6 +55,7 @@ def knockout(start: Attempt) -> Attempt:
         playing = [entrant for entrant in entrants if not entrant.is_settled]
         entrants = [entrant for entrant in entrants if entrant.is_settled]
         entrants += side_by_side(partial(_play_round, number), playing)
+        entrants += [] if number else _turned_round(leaders(entrants, 1, 0)[0].attempt)
     winner, *tied = leaders(entrants, 2, TIED)
     return replace(winner.attempt, rival=tied[0].attempt if tied else None)
 
@@ -100,6 +103,14 @@ def _between(problem: Problem, best: list[Entrant]) -> list[Float[np.ndarray, "f
     pose = problem.mean_pose.copy()
     pose[HEADING] = np.angle(first + second)
     return [placed_at_keys(problem, pose)]
+
+
+def _turned_round(leader: Attempt) -> list[Entrant]:
+    """Front and back have one outline, and either may lead only because its first sweep chanced on a raised limb."""
+    is_head_on = np.abs(np.cos(leader.poses[:, HEADING])).mean() > HEAD_ON
+    if not is_head_on or leader.problem.setup.travel(leader.poses).travelling.mean() > 0.5:
+        return []
+    return [Entrant.of(polish(mirrored_in_depth(leader), 3))]
 
 
 def _play_round(number: int, entrant: Entrant) -> Entrant:

@@ -36,10 +36,10 @@ TURNED_ROUND = 15.0
 """What a start pays for facing the other way than that answer."""
 TIPPED, SUNK = 0.5, 0.7
 """A body is off its feet if it leans by so many radians, or its middle is at this share of its height."""
-REARED = 0.2
+REARED = 0.1
 """A body without legs has left its usual posture if it stands so many body sizes taller."""
 OFTEN = 0.25
-"""An answer that is off its feet for this share of the frames is set free too, if it is the better one."""
+"""An answer that is off its feet for this share of the frames is set free too."""
 BY_RENDERS = np.isin(NAMES, ("features", "matches"))
 """The rig was rendered standing, so these terms favour a standing answer in any frame."""
 ROUNDS = 2
@@ -67,11 +67,11 @@ def in_any_posture(standing: Attempt) -> Attempt:
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing
     rival = polish(Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses), 1)
+    if is_freed := _off_its_feet(rival).mean() > OFTEN:
+        rival = _follow(_outwards(rival, surest), surest)
     ranks = RANKS * ~np.outer(off_its_feet, BY_RENDERS)
     costs = [(term_costs(one) * ranks).sum(1).mean() for one in (followed, rival)]
-    if costs[0] + MARGIN < costs[1]:
-        return followed
-    return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
+    return followed if costs[0] + MARGIN < costs[1] else rival if is_freed else standing
 
 
 def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
@@ -85,20 +85,19 @@ def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
 
 
 def _where_it_never_stands(standing: Attempt, keys: KeyFits, free: Problem) -> list[Start]:
-    """If even the frames that the standing rig fits best are fitted better from another posture, and it stays put."""
+    """From other postures, if the standing rig fits even its best frames badly, and the subject stays put."""
     setup = free.setup
     is_travelling = setup.travel(standing.poses).travelling.mean() > 0.5
     postures = [] if is_travelling else other_postures(free)
     if not postures or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
         return []
     frames = keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
-    usual, *others = (fit_key_frames(free, frames, posture) for posture in (free.mean_pose, *postures))
+    others = [fit_key_frames(free, frames, posture) for posture in postures]
     starts = []
     for fits in sorted(others, key=lambda fits: fits.costs.mean(0).min())[:2]:
         side = fits.costs.mean(0).argmin()
-        if fits.costs[:, side].mean() < usual.costs.mean(0).min():
-            key = fits.costs[:, side].argmin()
-            starts.append(Start(int(frames[key]), fits.poses[key, side]))
+        key = fits.costs[:, side].argmin()
+        starts.append(Start(int(frames[key]), fits.poses[key, side]))
     return starts
 
 

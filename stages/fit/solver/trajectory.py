@@ -1,7 +1,6 @@
 """Moves all frames at once. Flow and smoothness tie neighbours together, so the system is banded."""
 
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,16 +10,16 @@ from ..body.pose import CAMERA
 from ..objective import WINDOW_FRAMES, Objective
 from ..problem import Attempt
 from ..terms.term import System
-from ..threads import side_by_side
 from ..travel import Travel
-from .band import as_band, solve_band
+from .band import solve_band
 from .frame import RETREAT
 
 LONGEST_STEP = 0.5
 """In radians or body sizes."""
 DAMPING, LEAST_DAMPING = 1e-4, 0.5
 """Of H's diagonal, and added to it."""
-OVERLAP_FRAMES = 12
+OVERLAP_FRAMES = 48
+"""Depth is known only over a second or so. Windows that share less would leave a kink in it."""
 
 
 def solve(attempt: Attempt, steps: int) -> Attempt:
@@ -49,8 +48,8 @@ def _cost_and_step(objective: Objective, travel: Travel, with_step: bool) -> tup
     windows = _windows(len(travel.poses))
     step = np.zeros_like(travel.poses)
     if not with_step:
-        return sum(side_by_side(lambda window: objective.costs(travel, window).sum(), windows)), step
-    costs, answers = zip(*side_by_side(partial(_solve_window, objective, travel), windows), strict=True)
+        return sum(objective.costs(travel, window).sum() for window in windows), step
+    costs, answers = zip(*(_solve_window(objective, travel, window) for window in windows), strict=True)
 
     # Holding a window's camera to another step c moves its frames by responses @ precision @ (c - its own step).
     precisions = [np.linalg.inv(answer[0, CAMERA, 1:]) for answer in answers]
@@ -78,12 +77,11 @@ def _solve_window(
     count, size = travel.poses[window].shape
     system = System.empty(count, size)
     cost = objective.costs(travel, window, system).sum()
-    band = as_band(system.H, system.next, system.next_but_one)
     damping = np.full(size, DAMPING)
     damping[CAMERA] = 0  # Their diagonal is the stiff tie between frames, a share of which would hold them fast.
-    band[:, 0] = (1 + np.tile(damping, count)) * band[:, 0] + LEAST_DAMPING
+    diagonal = np.einsum("fii->fi", system.H)
+    diagonal += damping * diagonal + LEAST_DAMPING
     sides = np.zeros((4, count, size))
     sides[0] = system.g
     sides[1:, 0, CAMERA] = np.eye(3)
-    solve_band(band, sides.reshape(4, -1))
-    return cost, np.moveaxis(sides, 0, -1)
+    return cost, np.moveaxis(solve_band(system, sides), 0, -1)

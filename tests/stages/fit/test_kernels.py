@@ -8,7 +8,6 @@ from rotorig.stages.fit.body.posing import new_posed, place
 from rotorig.stages.fit.objective import Objective
 from rotorig.stages.fit.solver.equations import ROW, add_rows, row_jacobian
 from rotorig.stages.fit.solver.frame import cholesky_solve
-from rotorig.stages.fit.solver.trajectory import as_band
 from rotorig.stages.fit.terms import NAMES
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -76,15 +75,3 @@ def test_cholesky_solves(rng, size):
     wanted = np.linalg.solve(H, g)
     cholesky_solve(H, g)
     np.testing.assert_allclose(g, wanted, rtol=1e-6, atol=1e-9)
-
-
-def test_the_band_holds_each_frames_ties_to_the_next_two():
-    rng, dense = np.random.default_rng(0), np.zeros((10, 10))
-    (H, coupling), further = rng.normal(size=(2, 3, 2, 2)), rng.normal(size=(3, 2))
-    H += H.swapaxes(1, 2)
-    for frame in range(3):
-        blocks = H[frame], coupling[frame], np.diag(further[frame])
-        dense[2 * frame : 2 * frame + 6, 2 * frame : 2 * frame + 2] = np.vstack(blocks)
-    band = as_band(H, coupling, further)
-    for lag in range(5):
-        np.testing.assert_array_equal(band[:, lag], np.diagonal(dense, -lag)[:6])

@@ -12,10 +12,11 @@ import pytest
 from rotorig.stages.fit.body.parts import part_of, whole
 from rotorig.stages.fit.body.pose import BONES, CAMERA, ROLL, body_dofs
 from rotorig.stages.fit.objective import Objective
-from rotorig.stages.fit.solver.band import as_band, solve_band
+from rotorig.stages.fit.solver.band import solve_band
 from rotorig.stages.fit.solver.build import polish
 from rotorig.stages.fit.solver.frame import fit_frame, with_backdrop
 from rotorig.stages.fit.solver.trajectory import solve
+from rotorig.stages.fit.terms.term import System
 from rotorig.stages.fit.threads import side_by_side
 
 SHAKES = [0, 0.05, 0.6]
@@ -100,8 +101,9 @@ def test_a_tilted_camera_comes_back(searched):
     assert np.ptp(solved[:, CAMERA], axis=0).max() < 1e-3
 
 
-def test_the_band_solver_agrees_with_a_dense_one_and_refuses_what_has_no_minimum():
-    rng, count, size = np.random.default_rng(0), 5, 4
+@pytest.mark.parametrize("count", [2, 3, 4, 9])
+def test_the_band_solver_agrees_with_a_dense_one_and_refuses_what_has_no_minimum(count):
+    rng, size = np.random.default_rng(0), 4
     H, coupling, far = (
         rng.normal(size=(count, size, size)),
         rng.normal(size=(count, size, size)),
@@ -113,8 +115,8 @@ def test_the_band_solver_agrees_with_a_dense_one_and_refuses_what_has_no_minimum
     for frame in range(count):
         lower[frame : frame + 3, :, frame] = H[frame] / 2, coupling[frame], np.diag(far[frame])
     lower = lower[:count, :, :count].reshape(count * size, -1)
-    sides = rng.normal(size=(3, count * size))
-    solve_band(as_band(H, coupling, far), solutions := sides.copy())
-    np.testing.assert_allclose(solutions @ (lower + lower.T), sides)
+    sides = rng.normal(size=(3, count, size))
+    solutions = solve_band(System(H, coupling, far, sides[0]), sides)
+    np.testing.assert_allclose(solutions.reshape(3, -1) @ (lower + lower.T), sides.reshape(3, -1))
     with pytest.raises(np.linalg.LinAlgError):
-        solve_band(as_band(-H, coupling, far), sides)
+        solve_band(System(-H, coupling, far, sides[0]), sides)
