@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from ....schemas.progress import track
 from ..body.parts import whole
@@ -20,7 +20,7 @@ from ..solver.build import polish
 from ..terms import NAMES
 from ..threads import side_by_side
 from .headings import fit_key_frames
-from .knockout import FAIR_MISFIT, Entrant
+from .knockout import FAIR_MISFIT, Entrant, begin
 from .placing import placed_at_keys
 from .starts import other_postures
 from .sweep import Sweep, swept
@@ -39,7 +39,7 @@ TIPPED, SUNK = 0.5, 0.7
 REARED = 0.1
 """A body without legs has left its usual posture if it stands so many body sizes taller."""
 OFTEN = 0.25
-"""An answer that is off its feet for this share of the frames is set free too."""
+"""An answer that is off its feet for this share of the frames is set free too, if it is the better one."""
 BY_RENDERS = np.isin(NAMES, ("features", "matches"))
 """The rig was rendered standing, so these terms favour a standing answer in any frame."""
 ROUNDS = 2
@@ -56,7 +56,12 @@ def in_any_posture(standing: Attempt) -> Attempt:
     assert keys
     prior = any_posture(setup.body, setup.examples, setup.settings.examples)
     free = replace(Problem.of(setup), prior=prior).scaled(**NOT_WALKING)
-    starts = _where_it_stands(standing, keys) + _where_it_never_stands(standing, keys, free)
+    freed = Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses)
+    never_stands = _fits_badly_throughout(standing)
+    if never_stands and len(setup.body.limb_roots) == 1:
+        held = _holding_a_posture(freed, free, _best_frames(keys))
+        return held if _off_its_feet(held).mean() > OFTEN else standing
+    starts = _where_it_stands(standing, keys) + (_from_other_postures(free, _best_frames(keys)) if never_stands else [])
     if not starts:
         return standing
     begun = side_by_side(partial(_begin, free), starts)
@@ -66,12 +71,12 @@ def in_any_posture(standing: Attempt) -> Attempt:
     followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing
-    rival = polish(Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses), 1)
-    if is_freed := _off_its_feet(rival).mean() > OFTEN:
-        rival = _follow(_outwards(rival, surest), surest)
+    rival = polish(freed, 1)
     ranks = RANKS * ~np.outer(off_its_feet, BY_RENDERS)
     costs = [(term_costs(one) * ranks).sum(1).mean() for one in (followed, rival)]
-    return followed if costs[0] + MARGIN < costs[1] else rival if is_freed else standing
+    if costs[0] + MARGIN < costs[1]:
+        return followed
+    return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
 
 
 def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
@@ -84,21 +89,43 @@ def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
     return [Start(int(keys.frames[key]), keys.poses[key, side])]
 
 
-def _where_it_never_stands(standing: Attempt, keys: KeyFits, free: Problem) -> list[Start]:
-    """From other postures, if the standing rig fits even its best frames badly, and the subject stays put."""
-    setup = free.setup
-    is_travelling = setup.travel(standing.poses).travelling.mean() > 0.5
-    postures = [] if is_travelling else other_postures(free)
-    if not postures or np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) < FAIR_MISFIT:
+def _fits_badly_throughout(standing: Attempt) -> bool:
+    """And stays put."""
+    is_travelling = standing.problem.setup.travel(standing.poses).travelling.mean() > 0.5
+    return not is_travelling and bool(np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) > FAIR_MISFIT)
+
+
+def _best_frames(keys: KeyFits) -> Int[np.ndarray, "frame"]:
+    return keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
+
+
+def _best_start(fits: KeyFits) -> tuple[float, Start]:
+    side = fits.costs.mean(0).argmin()
+    key = fits.costs[:, side].argmin()
+    return float(fits.costs[:, side].mean()), Start(int(fits.frames[key]), fits.poses[key, side])
+
+
+def _from_other_postures(free: Problem, frames: Int[np.ndarray, "frame"]) -> list[Start]:
+    """Those from which even the frames that the standing rig fits best are fitted better."""
+    if not (postures := other_postures(free)):
         return []
-    frames = keys.frames[keys.costs.min(1).argsort()[:BEST_KEYS]]
-    others = [fit_key_frames(free, frames, posture) for posture in postures]
-    starts = []
-    for fits in sorted(others, key=lambda fits: fits.costs.mean(0).min())[:2]:
-        side = fits.costs.mean(0).argmin()
-        key = fits.costs[:, side].argmin()
-        starts.append(Start(int(frames[key]), fits.poses[key, side]))
-    return starts
+    usual, *others = (_best_start(fit_key_frames(free, frames, posture)) for posture in (free.mean_pose, *postures))
+    return [start for cost, start in others if cost < usual[0]]
+
+
+def _holding_a_posture(freed: Attempt, free: Problem, frames: Int[np.ndarray, "frame"]) -> Attempt:
+    """A body without limbs shows nothing of its depth, and would wander in it if it were followed frame by frame."""
+
+    def held(posture: np.ndarray) -> Attempt:
+        start = _best_start(fit_key_frames(free, frames, posture))[1]
+        return polish(begin(free, _standing_as_in(free, start.pose, start.frame)), 4)
+
+    rivals = [polish(freed, 1), *side_by_side(held, other_postures(free))]
+    attempt, setup = min(rivals, key=lambda rival: Entrant.of(rival).cost), free.setup
+    for number in track(range(ROUNDS), "Following any posture"):
+        rng = np.random.default_rng([setup.seed, number])
+        attempt = polish(swept(attempt, number % 2 == 1, setup.settings.restarts, rng), 3)
+    return attempt
 
 
 def _begin(free: Problem, start: Start) -> Attempt:
