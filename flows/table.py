@@ -35,7 +35,7 @@ _TABLE = (
     Stage("dab", 2, "correct:dab", "footage:Masks"),
     Stage("views", 2, "views:views", "views:Views", "views", gpu=True),
     Stage("camera", 2, "camera:camera", "camera:Camera", aside=True),
-    Stage("landmarks", 2, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
+    Stage("landmarks", 3, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),
     # A part of correspond's work, and not of its key: raise both versions together.
     Stage(
@@ -50,7 +50,7 @@ _TABLE = (
     Stage("pairs", 2, "retarget.stages:pair_bones", "pairs:Pairing"),
     Stage("transfer", 4, "retarget.stages:transfer", "motion:Motion", "refine"),
     Stage("finish", 2, "finish:finish", "motion:Motion", "finish"),
-    Stage("export", 4, "export:export", "motion:Export", "export"),
+    Stage("export", 5, "export:export", "motion:Export", "export"),
     Stage("convert", 2, "convert:convert", "file:File"),
 )
 STAGES = {stage.name: stage for stage in _TABLE}

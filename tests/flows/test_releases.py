@@ -20,7 +20,7 @@ from rotorig.storage.records import write_record
 PLAIN = {"fit.seed": 7, "decode.max_side": 64}
 
 
-@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0", "0.3.0", "0.4.0", "0.5.0"])
 def project(request, tmp_path, monkeypatch):
     with tarfile.open(Path(__file__).with_name("releases") / f"{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path / "takes", filter="data")

@@ -35,7 +35,7 @@ def two_threads(monkeypatch):
 
 
 @pytest.mark.usefixtures("server", "two_threads")
-def test_a_rig_is_described_once_and_the_camera_is_found_beside_correspond(computed, tmp_path):
+def test_a_rig_is_described_once_and_it_and_the_camera_go_beside_other_steps(computed, tmp_path):
     video, rig = make_demo(tmp_path, frames=4)
     where = {"workspace": tmp_path / "work", "masks": tmp_path / "masks", "until": "correspond"}
     run, threads = partial(animate, video, rig, tmp_path / "a.glb", **where), {}
@@ -44,6 +44,7 @@ def test_a_rig_is_described_once_and_the_camera_is_found_beside_correspond(compu
     listener.reset(token)
     assert list(first.stages)[-3:] == ["renders", "camera", "correspond"]
     assert threads["Following the background"] != threads["Describing the subject"] == threading.current_thread()
+    assert threads["Describing the rig"] != threading.current_thread()
 
     another = run(settings=COARSE | {"decode.max_side": 320, "correspond.rate": 6})
     assert computed(another) == {"decode", "segment", "landmarks", "camera", "correspond"}

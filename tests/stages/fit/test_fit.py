@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,8 @@ from rotorig.stages.correspond import correspond
 from rotorig.stages.fit import finish, fit
 from rotorig.stages.fit.body.parts import searched_parts
 from rotorig.stages.fit.body.pose import HEADING, PITCH, rotvecs
-from rotorig.stages.fit.proposals.knockout import Entrant, leaders
+from rotorig.stages.fit.problem import Attempt
+from rotorig.stages.fit.proposals.knockout import Entrant, _turned_round, leaders
 from rotorig.stages.fit.proposals.mirroring import mirrored_in_depth
 from rotorig.stages.fit.proposals.sweep import swept
 from rotorig.stages.fit.solver.build import polish
@@ -120,3 +122,13 @@ def test_the_shortest_video_and_a_cut_off_subject(scene):
     result = fit_quickly(footage, Masks(scene.masks.subject[:3, :, 260:].copy()), scene.character)
     assert np.isfinite(result.poses.rotvecs).all()
     assert any("cut off" in doubt for doubt in result.doubts)
+
+
+def test_a_leader_that_stands_head_on_is_also_tried_turned_round(searched):
+    assert not _turned_round(searched)
+    poses = searched.poses[[0] * len(searched.poses)]
+    poses[:, HEADING] = 0.2
+    setup = copy(searched.problem.setup)
+    setup.camera = replace(setup.camera, handling="still")
+    (rival,) = _turned_round(Attempt(replace(searched.problem, setup=setup), poses))
+    assert np.cos(rival.attempt.poses[:, HEADING]).max() < 0

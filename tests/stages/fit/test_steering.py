@@ -10,7 +10,7 @@ from rotorig.stages.fit.absence import bridged, only, shown_frames
 from rotorig.stages.fit.body.pose import CAMERA
 from rotorig.stages.fit.objective import term_costs
 from rotorig.stages.fit.solver import trajectory
-from rotorig.stages.fit.terms import TERMS
+from rotorig.stages.fit.terms import NAMES, TERMS
 
 
 def test_windows_take_the_step_of_the_whole_clip_and_share_one_camera(searched, monkeypatch):
@@ -51,3 +51,9 @@ def test_shins_are_known_by_their_features_in_the_footage(searched):
     filmed, rendered = ((features.patches @ own[shin].T).max(0) for own in (features.usual, features.rendered))
     assert filmed.mean() > max(rendered.mean(), features.least[shin].max())
     assert (features.least[~shin] < 0).all()
+
+
+def test_every_frame_has_matches_so_that_frames_can_be_compared(searched):
+    costs = term_costs(searched)[:, NAMES.index("matches")]
+    assert len(searched.problem.setup.key_frames) < len(costs) / 2
+    assert costs.min() > 0.6 * costs.max()

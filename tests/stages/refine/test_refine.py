@@ -243,3 +243,10 @@ def test_a_wide_swing_towards_the_camera_is_believed(character, truth):
     rotvecs[:, leg, 2] = 0.7 * np.sin(5 * SECONDS)
     calm = flattened(character.body, Poses(rotvecs, truth.root), about(1, np.full(FRAMES, np.pi / 2)))
     assert np.ptp(calm.rotvecs[:, leg, 2]) > 1.3
+
+
+def test_travel_that_was_measured_is_kept_although_the_feet_step_less_far(character, truth):
+    far = Poses(truth.rotvecs, truth.root * [1, 1, 1.15])
+    by_steps, kept = (plant(character.body, far, SECONDS, keep_travel=keep)[0] for keep in (False, True))
+    assert travel(kept) == pytest.approx(travel(far), rel=0.03)
+    assert travel(by_steps) < 0.95 * travel(far)

@@ -74,3 +74,13 @@ def test_a_moving_part_that_the_memory_left_out_is_won_back(film):
 def test_a_real_cutout_needs_no_model(shared):
     footage = decode(shared / "data/videos/puppeteer-crocodile/video.mp4", DecodeSettings(end=0.2))
     assert 0.03 < segment(footage, SegmentSettings(model="none")).subject[2].mean() < 0.1
+
+
+def test_the_masks_do_not_depend_on_a_second_thread_filling_the_gaps(film, monkeypatch):
+    footage, _ = film(range(110, 200, 10), stride=1.2)
+    found = []
+    for threads in "12":
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        found.append(segment(footage, SegmentSettings(size=224)).subject[:])
+    assert found[0].any((1, 2)).all()
+    np.testing.assert_array_equal(*found)
