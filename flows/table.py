@@ -33,7 +33,7 @@ _TABLE = (
     Stage("ingest", 3, "ingest:ingest", "character:Character", "ingest"),
     Stage("hints", 4, "hints:corrections", "hints:Corrections"),
     Stage("dab", 2, "correct:dab", "footage:Masks"),
-    Stage("views", 2, "views:views", "views:Views", "views", gpu=True),
+    Stage("views", 3, "views:views", "views:Views", "views", gpu=True),
     Stage("camera", 2, "camera:camera", "camera:Camera", aside=True),
     Stage("landmarks", 3, "landmarks:landmarks", "landmarks:Landmarks", "landmarks"),
     Stage("points", 1, "landmarks.given:landmarks_from_file", "landmarks:Landmarks", "landmarks"),

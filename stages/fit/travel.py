@@ -38,6 +38,10 @@ class Travel:
         x, z = gaussian_filter1d(velocity, SWAY_SECONDS / np.median(lapses), axis=0, mode="reflect").T
         return np.column_stack([x * np.cos(heading) - z * np.sin(heading), x * np.sin(heading) + z * np.cos(heading)])
 
+    @property
+    def stays_put(self) -> bool:
+        return bool(self.travelling.mean() < 0.5)
+
     @cached_property
     def travelling(self) -> Float[np.ndarray, "frame"]:
         """From 0 to 1."""

@@ -14,8 +14,9 @@ from ..problem import Attempt, Problem
 from ..solver.build import polish
 from ..solver.trajectory import solve
 from ..threads import side_by_side
+from .fusion import fused
 from .headings import first_guesses
-from .mirroring import mirrored_in_depth
+from .mirroring import back_to_front, mirrored_in_depth
 from .placing import placed_at_keys
 from .starts import facing_the_travel
 from .sweep import swept
@@ -106,11 +107,13 @@ def _between(problem: Problem, best: list[Entrant]) -> list[Float[np.ndarray, "f
 
 
 def _turned_round(leader: Attempt) -> list[Entrant]:
-    """Front and back have one outline, and either may lead only because its first sweep chanced on a raised limb."""
-    is_head_on = np.abs(np.cos(leader.poses[:, HEADING])).mean() > HEAD_ON
-    if not is_head_on or leader.problem.setup.travel(leader.poses).travelling.mean() > 0.5:
+    """Front and back have much the same outline. Either may lead only because its first sweep found the limbs."""
+    setup = leader.problem.setup
+    if not setup.travel(leader.poses).stays_put:
         return []
-    return [Entrant.of(polish(mirrored_in_depth(leader), 3))]
+    is_head_on = np.abs(np.cos(leader.poses[:, HEADING])).mean() > HEAD_ON
+    turns = [mirrored_in_depth] * int(is_head_on) + [back_to_front] * setup.body.is_upright
+    return side_by_side(lambda turn: Entrant.of(polish(turn(leader), 3)), turns)
 
 
 def _play_round(number: int, entrant: Entrant) -> Entrant:
@@ -124,4 +127,8 @@ def _swept_and_polished(number: int, attempt: Attempt) -> Attempt:
     setup = attempt.problem.setup
     restarts = setup.settings.restarts // (1 if number else 2)
     rng = np.random.default_rng([setup.seed, number])
-    return polish(swept(attempt, number % 2 == 1, restarts, rng), 2 if number < 2 else 1)
+    found = swept(attempt, number % 2 == 1, restarts, rng)
+    # A sweep can lose what the last one found. Under way it also weighs the gait, which no frame's cost shows.
+    if setup.travel(attempt.poses).stays_put:
+        found = fused([found, attempt])
+    return polish(found, 2 if number < 2 else 1)

@@ -28,6 +28,8 @@ from .sweep import Sweep, swept
 BEST_KEYS = 2
 UNEVEN = 22
 """How much worse than the best the key frames must often fit the standing rig, for the posture to have changed."""
+ADRIFT = 3.0
+"""What `course` costs a body that slides sideways or backwards for much of the clip."""
 CLEAREST = 0.3
 """The share of the frames on which the build is decided."""
 MARGIN = 2.0
@@ -57,18 +59,20 @@ def in_any_posture(standing: Attempt) -> Attempt:
     prior = any_posture(setup.body, setup.examples, setup.settings.examples)
     free = replace(Problem.of(setup), prior=prior).scaled(**NOT_WALKING)
     freed = Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses)
-    never_stands = _fits_badly_throughout(standing)
+    present = term_costs(standing)
+    never_stands = (
+        setup.travel(standing.poses).stays_put and np.quantile(present @ IS_MISFIT, CLEAREST / 2) > FAIR_MISFIT
+    )
     if never_stands and len(setup.body.limb_roots) == 1:
         held = _holding_a_posture(freed, free, _best_frames(keys))
         return held if _off_its_feet(held).mean() > OFTEN else standing
-    starts = _where_it_stands(standing, keys) + (_from_other_postures(free, _best_frames(keys)) if never_stands else [])
-    if not starts:
+    starts = _where_it_stands(standing, keys, present[:, NAMES.index("course")].mean() > ADRIFT)
+    starts += _from_other_postures(free, _best_frames(keys)) if never_stands else []
+    begun = zip(side_by_side(partial(_begin, free), starts), starts, strict=True)
+    if not (fallen := [(attempt, start.frame) for attempt, start in begun if _off_its_feet(attempt).any()]):
         return standing
-    begun = side_by_side(partial(_begin, free), starts)
-    best = int(np.argmin([Entrant.of(attempt).cost for attempt in begun])) if len(begun) > 1 else 0
-    if not _off_its_feet(begun[best]).any():
-        return standing
-    followed, surest = _follow(begun[best], starts[best].frame), starts[best].frame
+    best, surest = min(fallen, key=lambda each: Entrant.of(each[0]).cost)
+    followed = _follow(best, surest)
     if not (off_its_feet := _off_its_feet(followed)).any():
         return standing
     rival = polish(freed, 1)
@@ -79,20 +83,18 @@ def in_any_posture(standing: Attempt) -> Attempt:
     return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
 
 
-def _where_it_stands(standing: Attempt, keys: KeyFits) -> list[Start]:
-    """If the standing rig fits some frames far better than others."""
+def _where_it_stands(standing: Attempt, keys: KeyFits, is_adrift: bool) -> list[Start]:
+    """Where the standing rig fits best, if that is far better than elsewhere.
+
+    A body on its side can pass for one that stands further off. So one that drifts is followed from either end too.
+    """
     best = keys.costs.min(1)
-    if np.quantile(best, 0.75) - best.min() < UNEVEN:
-        return []
+    chosen = {0, len(best) - 1} if is_adrift else set()
     turned = (camera_direction(keys.poses) * camera_direction(standing.poses[keys.frames, None])).sum(-1) < 0
-    key, side = np.unravel_index((keys.costs + TURNED_ROUND * turned).argmin(), turned.shape)
-    return [Start(int(keys.frames[key]), keys.poses[key, side])]
-
-
-def _fits_badly_throughout(standing: Attempt) -> bool:
-    """And stays put."""
-    is_travelling = standing.problem.setup.travel(standing.poses).travelling.mean() > 0.5
-    return not is_travelling and bool(np.quantile(term_costs(standing) @ IS_MISFIT, CLEAREST / 2) > FAIR_MISFIT)
+    costs = keys.costs + TURNED_ROUND * turned
+    if np.quantile(best, 0.75) - best.min() > UNEVEN:
+        chosen.add(int(costs.min(1).argmin()))
+    return [Start(int(keys.frames[key]), keys.poses[key, costs[key].argmin()]) for key in sorted(chosen)]
 
 
 def _best_frames(keys: KeyFits) -> Int[np.ndarray, "frame"]:

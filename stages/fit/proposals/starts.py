@@ -22,7 +22,7 @@ def facing_the_travel(
     A very different posture of the rig's clips is always tried, as folded wings fit no better than spread ones edge on.
     """
     travel = problem.setup.travel(guess)
-    if travel.travelling.mean() < 0.5:
+    if travel.stays_put:
         return []
     x, _, z = (np.diff(guess[:, :3], axis=0) + travel.camera_steps).sum(0)
     postures = _from_clips(problem)[:1] + ([problem.mean_pose.copy()] if fits_badly else [])
