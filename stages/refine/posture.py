@@ -15,6 +15,8 @@ UPRIGHT = 0.25
 """Radians by which a body that stands may lean."""
 TRUNK_BUILD, UPRIGHT_BUILD, LIMB_BUILD = 0.3, 0.07, 0.04
 """The radians of constant bend in a bone that a difference of build can account for. A runner's lean is acting."""
+GRAZING = (0.5, 0.72)
+"""Shares of the muzzle's own height, between which a lowered head goes from all acting to build."""
 
 
 def without_build(body: Body, poses: Poses, share: float, on_feet: bool = True) -> Poses:
@@ -30,11 +32,22 @@ def without_build(body: Body, poses: Poses, share: float, on_feet: bool = True) 
     share *= on_feet or len(body.limb_roots) > 1  # A snake that rears is all constant bends.
     limit = np.where(body.limb == TRUNK, UPRIGHT_BUILD if body.is_upright else TRUNK_BUILD, LIMB_BUILD)[:, None]
     build = share * usual / np.sqrt(1 + (usual / limit) ** 2)
+    build[1:] *= 1 - _grazing(body, poses)[1:, None] * on_feet
     # Nobody leans sideways all the time: that is the camera's tilt, misjudged.
     build[0, 1:] = 0, usual[0, 2] * (share > 0) * (abs(usual[0, 2]) < TRUNK_BUILD)
     rotvecs -= build
     rotvecs[:, 0] = log(heading @ exp(rotvecs[:, 0]))
     return Poses(rotvecs, poses.root)
+
+
+def _grazing(body: Body, poses: Poses) -> Float[np.ndarray, "bone"]:
+    """From 0 to 1 along the neck, by how near the floor the muzzle is. Each bone's share of that is a small bend."""
+    if body.is_upright or not len(body.legs):
+        return np.zeros(len(body.parents))
+    muzzle = np.where(body.point_limb == TRUNK, body.surface.points[:, 2], -np.inf).argmax()
+    head, point = body.surface.bones[muzzle, 0], np.append(body.surface.points[muzzle], 1)
+    heights = body.matrices(poses)[:, head, 1] @ point - measure_feet(body, poses).heights.min(1)
+    return body.below[:, head] * np.interp(np.median(heights), np.multiply(GRAZING, max(point[1], 1e-3)), [1, 0])
 
 
 def levelled(body: Body, poses: Poses, seconds: Float[np.ndarray, "frame"]) -> Poses:

@@ -5,7 +5,7 @@ import pytest
 
 from rotorig.flows.demo import Build, creature_rig, walk
 from rotorig.kinematics.rotations import about, exp, log
-from rotorig.motion.contacts import measure_feet
+from rotorig.motion.contacts import leg_length, measure_feet
 from rotorig.motion.feet import plant
 from rotorig.schemas.body import Poses
 from rotorig.schemas.character import headings
@@ -250,3 +250,17 @@ def test_travel_that_was_measured_is_kept_although_the_feet_step_less_far(charac
     by_steps, kept = (plant(character.body, far, SECONDS, keep_travel=keep)[0] for keep in (False, True))
     assert travel(kept) == pytest.approx(travel(far), rel=0.03)
     assert travel(by_steps) < 0.95 * travel(far)
+
+
+def test_a_head_that_is_down_at_the_floor_throughout_stays_down(character, truth):
+    body, poses = character.body, Poses(truth.rotvecs.copy(), truth.root)
+    muzzle = body.surface.points[:, 2].argmax()
+    neck = body.below[:, body.surface.bones[muzzle, 0]] & ~body.below[:, body.limb_roots[1:]].any(1)
+
+    def height(poses):
+        return body.points(poses)[:, muzzle, 1].mean() / leg_length(body)
+
+    poses.rotvecs[:, neck.argmax(), 0] += 0.2
+    assert height(without_build(body, poses, 1)) > height(poses) + 0.1
+    poses.rotvecs[:, neck.argmax(), 0] += 1.5
+    assert height(without_build(body, poses, 1)) == pytest.approx(height(poses), abs=0.03)
