@@ -20,7 +20,7 @@ class SearchSettings(Section):
     cameras: int = Field(default=4, ge=1, le=24)
     """First guesses of the camera that are tried."""
     rounds: int = Field(default=4, ge=1, le=50)
-    """Of sweeping and refitting, at most."""
+    """Of sweeping and refitting, at most; twice as many for a poor fit of a subject that stays put."""
     sweeps: bool = True
     """Whether each pair of limbs is swept through time for which is which."""
     crossings: bool = True

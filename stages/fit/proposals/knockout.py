@@ -58,6 +58,7 @@ def knockout(start: Attempt) -> Attempt:
         entrants += side_by_side(partial(_play_round, number), playing)
         entrants += [] if number else _turned_round(leaders(entrants, 1, 0)[0].attempt)
     winner, *tied = leaders(entrants, 2, TIED)
+    winner = _persevered(winner)
     return replace(winner.attempt, rival=tied[0].attempt if tied else None)
 
 
@@ -114,6 +115,17 @@ def _turned_round(leader: Attempt) -> list[Entrant]:
     is_head_on = np.abs(np.cos(leader.poses[:, HEADING])).mean() > HEAD_ON
     turns = [mirrored_in_depth] * int(is_head_on) + [back_to_front] * setup.body.is_upright
     return side_by_side(lambda turn: Entrant.of(polish(turn(leader), 3)), turns)
+
+
+def _persevered(entrant: Entrant) -> Entrant:
+    """As many rounds again for a poor fit that stays put: luck decides what a sweep finds, and it keeps each find."""
+    setup, idle = entrant.attempt.problem.setup, 0
+    for number in range(setup.settings.rounds, 2 * setup.settings.rounds):
+        if idle == 2 or entrant.misfit < FAIR_MISFIT or not setup.travel(entrant.attempt.poses).stays_put:
+            break
+        entrant = _play_round(number, entrant)
+        idle = idle + 1 if entrant.is_settled else 0
+    return entrant
 
 
 def _play_round(number: int, entrant: Entrant) -> Entrant:
