@@ -44,7 +44,9 @@ class Person:
 
 def find_person(model: BlazePose, footage: Footage, motions: list[Motion]) -> Person | None:
     """If a person is all that moves. To choose among several things, or to follow any other, takes SAM."""
-    for motion in sorted(liveliest(motions), key=lambda motion: -motion.evidence.sum()):
+    # In a feat the liveliest frames are blurred or tucked, but the person stands before and after it.
+    tried = [*sorted(liveliest(motions), key=lambda motion: -motion.evidence.sum()), motions[-1], motions[0]]
+    for motion in {motion.frame: motion for motion in tried}.values():
         picture = footage.frames[motion.frame]
         if (first := _plain_sight(model, picture, motion)) is None:
             continue
