@@ -10,6 +10,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 import trimesh
 from measuring import Cost, filmed, judge, rotorig_run
 from scipy.spatial import KDTree
@@ -50,16 +51,24 @@ def enlarge(video: Path, large: Path) -> None:
         target.mux(stream.encode())
 
 
+def scored(film: Path, result: Path) -> dict[str, float]:
+    """With the distance that it goes, as a multiple of the truth's."""
+    model, truth = judge.Gltf(result), np.load(film / "truth.npz")
+    ends = model.vertices(model.pose(list(model.clips)[-1], truth["seconds"][[0, -1]])), truth["vertices"][[0, -1]]
+    own, true = (np.linalg.norm(np.diff(each.mean(1), axis=0)) for each in ends)
+    return judge.score(film, result) | {"distance": float(own / true)}
+
+
 def row(name: str, cost: Cost, folder: Path, usual: Cost, figures: dict[str, float]) -> None:
     steps = {step.name: f"{step.seconds:.1f}" for step in Workspace(folder / "workspace").run("result").stages}
     ratios = f"{cost.seconds / usual.seconds:.2f} | {cost.megabytes / usual.megabytes:.2f}"
-    scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "path", "jerk"))
+    scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "distance", "jerk"))
     print(f"| {name} | {cost} | {ratios} | {steps['decode']} | {steps['fit']} | {scores} |", flush=True)
 
 
 def main() -> None:
     short = filmed("walk-48", CASES)
-    print(f"| | cost | time ratio | memory ratio | decode, s | fit, s | captured | path | jerk |\n{'|---' * 9}|")
+    print(f"| | cost | time ratio | memory ratio | decode, s | fit, s | captured | distance | jerk |\n{'|---' * 9}|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -68,13 +77,13 @@ def main() -> None:
             return rotorig_run(*files, folder / name, "--masks", film / "masks")
 
         usual = run("48", short)
-        row("48 frames", usual, folder / "48", usual, judge.score(short, folder / "48" / "result.glb"))
+        row("48 frames", usual, folder / "48", usual, scored(short, folder / "48" / "result.glb"))
         for frames in ("480", "3000"):
             cost = run(frames, long := filmed(f"walk-{frames}", CASES))
-            row(f"{frames} frames", cost, folder / frames, usual, judge.score(long, folder / frames / "result.glb"))
+            row(f"{frames} frames", cost, folder / frames, usual, scored(long, folder / frames / "result.glb"))
         enlarge(short / "video.mp4", large := folder / "large.mp4")
         cost = run("4K", short, video=large)
-        row("3840 x 2880", cost, folder / "4K", usual, judge.score(short, folder / "4K" / "result.glb"))
+        row("3840 x 2880", cost, folder / "4K", usual, scored(short, folder / "4K" / "result.glb"))
         (dense := folder / "dense.glb").write_bytes((short / "rig.glb").read_bytes())
         while (count := len(read_rig(dense).skin.positions)) < VERTICES:
             dense.write_bytes(denser(dense.read_bytes()))

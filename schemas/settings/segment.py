@@ -17,7 +17,7 @@ class SegmentSettings(Section):
     gap: float = Field(default=0.17, ge=0, le=1)
     """The most seconds between the frames that SAM sees; optical flow fills in the rest. With 0, SAM sees them all,
     also of a person."""
-    tolerance: float = Field(default=0.17, ge=0)
+    tolerance: float = Field(default=0.13, ge=0)
     """SAM also sees a frame if the flow from before and from after disagree on over this share of the outline."""
     size: int = Field(default=384, ge=224, le=1024, multiple_of=32)
     """The side in pixels of the crop about the subject that SAM sees. Larger is finer and slower."""

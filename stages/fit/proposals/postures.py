@@ -59,12 +59,13 @@ def in_any_posture(standing: Attempt) -> Attempt:
     prior = any_posture(setup.body, setup.examples, setup.settings.examples)
     free = replace(Problem.of(setup), prior=prior).scaled(**NOT_WALKING)
     freed = Attempt(replace(standing.problem, prior=prior).scaled(**NOT_WALKING), standing.poses)
-    present = term_costs(standing)
-    never_stands = (
-        setup.travel(standing.poses).stays_put and np.quantile(present @ IS_MISFIT, CLEAREST / 2) > FAIR_MISFIT
-    )
-    if never_stands and len(setup.body.limb_roots) == 1:
-        held = _holding_a_posture(freed, free, _best_frames(keys))
+    present, is_limbless = term_costs(standing), len(setup.body.limb_roots) == 1
+    # A body without limbs can be bent to a few frames of any film.
+    misfit = np.quantile(present @ IS_MISFIT, 0.5 if is_limbless else CLEAREST / 2)
+    never_stands = misfit > FAIR_MISFIT and setup.travel(standing.poses).stays_put
+    if never_stands and is_limbless:
+        rivals = _holding_a_posture(free, _best_frames(keys)), polish(freed, 1)
+        held = min(rivals, key=lambda rival: Entrant.of(rival).cost)
         return held if _off_its_feet(held).mean() > OFTEN else standing
     starts = _where_it_stands(standing, keys, present[:, NAMES.index("course")].mean() > ADRIFT)
     starts += _from_other_postures(free, _best_frames(keys)) if never_stands else []
@@ -115,15 +116,14 @@ def _from_other_postures(free: Problem, frames: Int[np.ndarray, "frame"]) -> lis
     return [start for cost, start in others if cost < usual[0]]
 
 
-def _holding_a_posture(freed: Attempt, free: Problem, frames: Int[np.ndarray, "frame"]) -> Attempt:
+def _holding_a_posture(free: Problem, frames: Int[np.ndarray, "frame"]) -> Attempt:
     """A body without limbs shows nothing of its depth, and would wander in it if it were followed frame by frame."""
 
     def held(posture: np.ndarray) -> Attempt:
         start = _best_start(fit_key_frames(free, frames, posture))[1]
         return polish(begin(free, _standing_as_in(free, start.pose, start.frame)), 4)
 
-    rivals = [polish(freed, 1), *side_by_side(held, other_postures(free))]
-    attempt, setup = min(rivals, key=lambda rival: Entrant.of(rival).cost), free.setup
+    attempt, setup = min(side_by_side(held, other_postures(free)), key=lambda one: Entrant.of(one).cost), free.setup
     for number in track(range(ROUNDS), "Following any posture"):
         rng = np.random.default_rng([setup.seed, number])
         attempt = polish(swept(attempt, number % 2 == 1, setup.settings.restarts, rng), 3)
