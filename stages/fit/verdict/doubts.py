@@ -16,7 +16,7 @@ CUT = 0.1
 """A subject is cut off where the picture's edge runs through it for this share of its size."""
 UNLIKE, WHOLLY_UNLIKE = 0.1, 0.25
 """Shares of the outline."""
-FAILED = 0.2
+FAILED = 0.15
 """Of the mean confidence."""
 ADRIFT = {"outline": 8.0, "colours": 0.06}
 """A body that costs more in both, for each unit of weight, fits badly and slides over the subject's skin. One that is
@@ -24,7 +24,7 @@ merely unlike the subject keeps its colours."""
 MISMATCHED = 0.8
 """For each unit of weight: the outline may be right, but parts do not lie on what they look like."""
 UNSETTLED = 0.4
-SLIDING = 1.2
+SLIDING = 1.0
 """Both of the movement's variance."""
 HIDDEN = 0.03
 """Of the skin."""
