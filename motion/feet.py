@@ -16,6 +16,7 @@ HOLD, EASE = 300.0, 3.0
 FREEDOM = np.array([40.0, 20.0, 20.0])
 """Radians of turn that are worth a body size of miss. With more, a straight knee snaps to and fro."""
 ROUNDS = 2
+AGREEING_SECONDS = 1.5 / 24
 CLEARANCE, MOST_CLEARANCE = 0.6, 0.08
 """A swinging foot keeps above the floor by this share of its step in a 24th of a second, up to so many leg lengths."""
 
@@ -44,8 +45,13 @@ def plant(
         body, poses, seconds, find_contacts(measure_feet(body, poses), poses, seconds, length)
     )
     contacts[:, body.legs] = standing
-    for _ in range(ROUNDS):
-        poses = _hold_feet(body, poses, seconds, standing, lift * MOST_CLEARANCE * length)
+    width = AGREEING_SECONDS / np.median(np.diff(seconds))
+    for remaining in reversed(range(ROUNDS + lift)):
+        held = _hold_feet(body, poses, seconds, standing, lift * MOST_CLEARANCE * length)
+        change = held.rotvecs - poses.rotvecs
+        if lift and remaining:  # A straight leg that is lifted may fold one way in a frame, and another in the next.
+            change = gaussian_filter1d(change, width, axis=0, mode="nearest")
+        poses = Poses(poses.rotvecs + change, held.root)
     return poses, contacts
 
 

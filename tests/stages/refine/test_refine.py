@@ -215,7 +215,7 @@ def test_a_body_that_lies_down_rests_on_the_floor_and_does_not_creep(character, 
     lying = SECONDS > 1.2
     assert np.abs(body.points(poses)[lying, :, 1].min(1)).max() < 0.02
     assert np.ptp(poses.root[lying, 0]) < 0.01
-    assert np.abs(poses.rotvecs[0]).max() < 0.1  # the lying is not taken for its build
+    assert np.abs(poses.rotvecs[0, ~np.isin(body.limb, body.legs)]).max() < 0.1  # the lying is not taken for its build
 
 
 def test_a_head_that_is_lowered_for_most_of_the_clip_does_not_start_thrown_back(character, truth):
@@ -264,3 +264,18 @@ def test_a_head_that_is_down_at_the_floor_throughout_stays_down(character, truth
     assert height(without_build(body, poses, 1)) > height(poses) + 0.1
     poses.rotvecs[:, neck.argmax(), 0] += 1.5
     assert height(without_build(body, poses, 1)) == pytest.approx(height(poses), abs=0.03)
+
+
+def test_straight_legs_that_are_lifted_clear_of_the_floor_fold_more_evenly_than_frame_by_frame(
+    character, truth, monkeypatch
+):
+    body, rotvecs = character.body, truth.rotvecs.copy()
+    rotvecs[:, np.isin(body.limb, body.legs) & ~np.isin(np.arange(len(body.limb)), body.limb_roots)] = 0
+
+    def snap():
+        planted = plant(body, Poses(rotvecs, truth.root), SECONDS, lift=True)[0]
+        return np.abs(np.diff(planted.rotvecs - rotvecs, 2, axis=0)).max()
+
+    agreed = snap()
+    monkeypatch.setattr("rotorig.motion.feet.AGREEING_SECONDS", 1e-6)
+    assert agreed < 0.85 * snap()
