@@ -45,7 +45,7 @@ def subject_tracks(footage: Footage, masks: Masks, side: int) -> Tracks:
 
 def _flows(first: np.ndarray, second: np.ndarray) -> Float[np.ndarray, "way height width xy"]:
     """There and back. It is 0 on the blank ground far from the subject."""
-    left, top, width, height = cv2.boundingRect(first | second)
+    left, top, width, height = cv2.boundingRect(cv2.max(first, second))
     used = np.s_[_widened(top, height), _widened(left, width)]
     parts, flows = [np.ascontiguousarray(one[used]) for one in (first, second)], np.zeros((2, *first.shape, 2), "f4")
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)  # Threads cannot share one.

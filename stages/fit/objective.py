@@ -152,7 +152,7 @@ def _evaluate(
     for i in run:
         into = (H[i], g[i]) if len(H) else (own.H, own.g)
         equations = Equations(own.rows, own.used, into[0], into[1], costs[i], own.row_ends, own.nearest)
-        frame = Frame(numbers[i], model, shots, samples, part, backdrop, one_of(posed, i), equations)
+        frame = Frame(int(numbers[i]), model, shots, samples, part, backdrop, one_of(posed, i), equations)
         linearise(weights, data, frame)
         judge_front(weights, data, frame)
         if len(H):

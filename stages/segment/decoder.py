@@ -101,4 +101,5 @@ def perceptron(network: Weights, values: Tensor) -> Tensor:
 
 def _attend(layer: Weights, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     parts, count = (layer.q_proj(query), layer.k_proj(key), layer.v_proj(value)), max(len(query), len(key))
-    return layer.o_proj(attention(*(part.expand(count, -1, -1) for part in parts), HEADS))
+    query, key, value = (part.expand(count, -1, -1) for part in parts)
+    return layer.o_proj(attention(query, key, value, HEADS))

@@ -66,7 +66,7 @@ def _block(block: Weights, grid: Grid, window: int, heads: int) -> Grid:
     query, key, value = block.attn.qkv(windows).chunk(3, dim=-1)
     if halves:
         query, window = _halved(query), window // 2
-    mixed = attention(*(each.flatten(1, 2) for each in (query, key, value)), heads)
+    mixed = attention(query.flatten(1, 2), key.flatten(1, 2), value.flatten(1, 2), heads)
     mixed = mixed.view(count, count, window, window, -1).transpose(1, 2).reshape(count * window, count * window, -1)
     grid = block.attn.proj(mixed[: len(grid), : len(grid)]).add_(grid)
     return block.mlp.proj_out(gelu(block.mlp.proj_in(block.layer_norm2.norm(grid)))).add_(grid)

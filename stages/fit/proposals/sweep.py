@@ -70,9 +70,9 @@ def swept(
         runs = [frames[max(start, 0) : max(start + LEAD, 0)] for start in first - LEAD * delays]
         side_by_side(lambda each: each[0].advance(each[1]), zip(sweeps, runs, strict=True))
         for sweep, run in zip(sweeps, runs, strict=True):
-            poses[np.ix_(run, sweep.part.dofs)] = sweep.best(len(run))
+            poses[np.array(run, int)[:, None], sweep.part.dofs] = sweep.best(len(run))
     for sweep in sweeps:
-        poses[np.ix_(frames, sweep.part.dofs)] = sweep.best(len(frames))
+        poses[np.array(frames)[:, None], sweep.part.dofs] = sweep.best(len(frames))
     return solve(Attempt(problem, poses), 2)
 
 

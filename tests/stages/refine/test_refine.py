@@ -270,7 +270,8 @@ def test_straight_legs_that_are_lifted_clear_of_the_floor_fold_more_evenly_than_
     character, truth, monkeypatch
 ):
     body, rotvecs = character.body, truth.rotvecs.copy()
-    rotvecs[:, np.isin(body.limb, body.legs) & ~np.isin(np.arange(len(body.limb)), body.limb_roots)] = 0
+    below_the_hips = np.isin(body.limb, body.legs) & ~np.isin(np.arange(len(body.limb)), body.limb_roots)
+    rotvecs[:, below_the_hips] = 0.002 * np.random.default_rng(0).normal(size=rotvecs[:, below_the_hips].shape)
 
     def snap():
         planted = plant(body, Poses(rotvecs, truth.root), SECONDS, lift=True)[0]
