@@ -26,6 +26,7 @@ def deliver(plan: Plan, run: Run) -> Result:
     beside = Companions(job.output, plan.files(), unsealed_companions(job.output, earlier, workspace))
     preview = beside.preview if mp4 and job.settings.export.preview else None
     write_files(({preview: beside.sealed(preview, mp4)} if preview else {}) | {job.output: content})
+    del mp4  # A long video's is large, and so is the page.
 
     page, mark = beside.page if job.settings.report.page else None, _mark(run)
     is_current = page in beside.own and all(stage.cached for stage in run.stages) and mark in beside.page.read_bytes()

@@ -1,7 +1,10 @@
 """One use of a stage: what goes into it, and the making of its artifact. Nothing here knows of Prefect."""
 
+import ctypes
 import errno
+import gc
 import hashlib
+import platform
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -18,6 +21,7 @@ from .sources import Source
 from .table import Stage
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LONG_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,9 @@ class Step:
             artifact = self.call([fetch(argument, workspace, keys) for argument in self.arguments], **named)
             recipe = replace(self.recipe(keys), seconds=time.perf_counter() - start)
             workspace.write(key, artifact, recipe, replace=forced)
+            del artifact, named
+            if time.perf_counter() - start > _LONG_SECONDS:
+                _hand_back_memory()
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
@@ -149,6 +156,13 @@ class Step:
             wrong = f"{self.replacement.function} returned {type(artifact).__name__}"
             raise InputError(f"{self.replacement.module}: {wrong}; {self.name} makes {kind.__module__}.{kind.__name__}")
         return artifact
+
+
+def _hand_back_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, so a long video's steps would add up."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def artifact_type(kind: str) -> type:
