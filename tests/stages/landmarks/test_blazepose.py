@@ -36,7 +36,7 @@ def test_a_person_is_found_and_a_mirrored_window_gives_the_same_sides(shared, po
 
 
 def test_an_animal_gives_no_landmarks(pose_weights):
-    clip = walk(ACTOR, 3)
+    clip = walk(ACTOR, 24)  # Its first three frames alone lie at the limit.
     pictures, masks = map(np.array, zip(*film(creature_rig(ACTOR), clip), strict=True))
     settings = LandmarksSettings(model=pose_weights)
     found = landmarks(Footage(pictures, clip.seconds), Masks(masks), acting.figure(), None, settings)
