@@ -71,7 +71,7 @@ class Setup:
         self.samples = sample(traced, found)
         self.centres = np.array([places["area"] @ xy(places) for places in self.samples.places])
         """Of the subject, in the crops."""
-        self.present = found.subject.valid.any(1)
+        self.present = np.asarray(found.subject.valid.any(1))
         self.colours = filmed_colours(footage.frames, masks.subject, self.crops)
         self.features = FeatureSource(found, self.body, self.model.surface_count, self.crops)
         give_patches(traced.pieces, self.samples)
