@@ -42,8 +42,8 @@ _TABLE = (
         "renders", 2, "correspond.appearance:describe_rig", "correspondence:Renders", "correspond", gpu=True, aside=True
     ),
     Stage("correspond", 3, "correspond:correspond", "correspondence:Correspondence", "correspond", gpu=True),
-    Stage("fit", 6, "fit:fit", "fit:Fit", "fit", gpu=True),
-    Stage("refine", 6, "refine:refine", "motion:Motion", "refine"),
+    Stage("fit", 7, "fit:fit", "fit:Fit", "fit", gpu=True),
+    Stage("refine", 7, "refine:refine", "motion:Motion", "refine"),
     Stage("repose", 3, "correct:repose", "fit:Fit"),
     Stage("correct", 3, "correct:correct", "motion:Motion", "refine"),
     Stage("examples", 1, "retarget.stages:with_examples", "character:Character"),

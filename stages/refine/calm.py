@@ -12,8 +12,10 @@ from ...schemas.character import headings
 
 HARMONICS, SLOWEST = 4.5, 3.5
 """Kept are the frequencies up to this multiple of the movement's own, and at least up to this many a second."""
-DOUBTED = 0.55
+DOUBTED = 0.7
 """The share of sideways sway that is left out of a film taken squarely from the side."""
+SIDEWAYS = (0.4, 0.9)
+"""Between these shares of sideways movement, a turn comes to count as sway."""
 REAL_SWAY = 0.2
 """Radians, as a standard deviation. So much is no error, but a kick or a turn."""
 UNSEEN = 0.4
@@ -54,8 +56,18 @@ def flattened(body: Body, poses: Poses, R_camera_world: Float[np.ndarray, "frame
     heading, rotvecs = about(1, headings(poses)), poses.rotvecs.copy()
     side_on = (1 - depth_seen) * np.mean((R_camera_world @ heading)[:, 2, 0] ** 4)
     rotvecs[:, 0] = log(heading.swapaxes(1, 2) @ exp(rotvecs[:, 0]))
-    sways = (body.limb == TRUNK) | np.isin(body.limb, body.legs)
+    sways = np.interp(_sideways_shares(body, rotvecs)[:, 1:], SIDEWAYS, (0, 1))
+    sways *= ((body.limb == TRUNK) | np.isin(body.limb, body.legs))[:, None]
     sway = (rotvecs - rotvecs.mean(0))[..., 1:]
-    rotvecs[..., 1:] -= DOUBTED * side_on * sways[:, None] * sway / (1 + (sway.std(0) / REAL_SWAY) ** 4)
+    rotvecs[..., 1:] -= DOUBTED * side_on * sways * sway / (1 + (sway.std(0) / REAL_SWAY) ** 4)
     rotvecs[:, 0] = log(heading @ exp(rotvecs[:, 0]))
     return Poses(rotvecs, poses.root)
+
+
+def _sideways_shares(body: Body, rotvecs: Float[np.ndarray, "frame bone 3"]) -> Float[np.ndarray, "bone axis"]:
+    """How much of the skin's movement is sideways as each bone turns. A sprawled leg walks by turning about y."""
+    some, usual = body.thinned(500), Poses(np.median(rotvecs, axis=0)[None], np.zeros((1, 3)))
+    levers = some.points(usual)[0] - body.joint_points(usual)[0, :, None]
+    axes = body.matrices(usual)[0, :, :3, :3].mT
+    squares = np.cross(axes[:, :, None], levers[:, None]) ** 2 * body.below[:, None, some.surface.bones[:, 0], None]
+    return squares[..., 0].sum(-1) / (squares.sum((-1, -2)) + 1e-12)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rotorig.flows.demo import Build, creature_rig, walk
+from rotorig.formats.gltf import read_rig
 from rotorig.kinematics.rotations import about, exp, log
 from rotorig.motion.contacts import leg_length, measure_feet
 from rotorig.motion.feet import plant
@@ -184,7 +185,7 @@ def test_a_walk_filmed_on_a_slope_has_all_four_feet_on_the_floor(character, trut
     assert motion.contacts[:, character.body.legs].mean(0).min() > 0.4
 
 
-@pytest.mark.parametrize(("azimuth", "kept"), [(90, 0.45), (0, 1)])
+@pytest.mark.parametrize(("azimuth", "kept"), [(90, 0.34), (0, 1)])
 def test_sideways_sway_is_doubted_only_from_the_side(character, truth, azimuth, kept):
     spine, rotvecs = character.body.names.index("spine"), truth.rotvecs.copy()
     rotvecs[:, spine] = 0.1 * np.sin(5 * SECONDS)[:, None]
@@ -280,3 +281,13 @@ def test_straight_legs_that_are_lifted_clear_of_the_floor_fold_more_evenly_than_
     agreed = snap()
     monkeypatch.setattr("rotorig.motion.feet.AGREEING_SECONDS", 1e-6)
     assert agreed < 0.85 * snap()
+
+
+def test_sprawled_legs_keep_their_whole_stride_when_seen_from_the_side(shared):
+    spider = analyse(read_rig(shared / "data" / "rigs" / "spider.glb"), IngestSettings(points=400)).body
+    feet = np.array([spider.soles[spider.sole_limb == leg].mean(0) for leg in spider.legs])
+    hip = spider.limb_roots[spider.legs[np.abs(feet[:, 0]).argmax()]]
+    poses = Poses(np.zeros((FRAMES, *spider.joints.shape)), np.zeros((FRAMES, 3)))
+    poses.rotvecs[:, hip, 1] = 0.15 * np.sin(5 * SECONDS)
+    calm = flattened(spider, poses, about(1, np.full(FRAMES, np.pi / 2)))
+    np.testing.assert_allclose(calm.rotvecs, poses.rotvecs, atol=0.01)
