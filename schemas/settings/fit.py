@@ -20,11 +20,11 @@ class SearchSettings(Section):
     cameras: int = Field(default=4, ge=1, le=24)
     """First guesses of the camera that are tried."""
     rounds: int = Field(default=4, ge=1, le=50)
-    """Of sweeping and refitting, at most; twice as many for a poor fit of a subject that stays put."""
+    """Of sweeping and refitting, at most. A poor fit that stays put gets twice as many, and a person a quarter."""
     sweeps: bool = True
     """Whether each pair of limbs is swept through time for which is which."""
     crossings: bool = True
-    """Whether the whole body is then refitted to both answers wherever two limbs may have crossed."""
+    """Whether the body is then refitted to both answers where limbs may have crossed, or be flipped in depth."""
     supple_rounds: int = Field(default=2, ge=0, le=50)
     """Last rounds, in which the trunk is swept with the arms, and both may go further."""
     restarts: int = Field(default=6, ge=0, le=200)
@@ -69,6 +69,8 @@ class SearchSettings(Section):
     """The weight of velocity and acceleration."""
     floor: float = Field(default=0.5, ge=0)
     """The weight of feet being on the floor and not under it."""
+    gravity: float = Field(default=30, ge=0)
+    """The weight of a body that lies or sits resting on the floor with all that is near it."""
     collision: float = Field(default=8, ge=0)
     """The weight of limbs staying out of the trunk and each other."""
     course: float = Field(default=4, ge=0)

@@ -32,6 +32,7 @@ class Layout(NamedTuple):
 
     feet: Int[np.ndarray, "foot 2"]
     """The range of points on each foot's sole."""
+    spheres: Int[np.ndarray, "sphere"]
     sphere_pairs: Int[np.ndarray, "pair 2"]
     sphere_gaps: Float[np.ndarray, "pair"]
     """How near the two centres may come."""
@@ -66,6 +67,7 @@ def as_model(body: Body, count: int, markers: Markers) -> tuple[Model, Layout]:
     first_sphere = count + len(body.soles)
     return model, Layout(
         feet=np.array(feet, np.int64).reshape(-1, 2),
+        spheres=first_sphere + np.arange(len(centres)),
         sphere_pairs=np.ascontiguousarray(pairs + first_sphere, np.int64),
         sphere_gaps=gaps,
         joints=first_sphere + len(centres) + np.arange(len(body.joints)),

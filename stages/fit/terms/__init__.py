@@ -12,6 +12,7 @@ from .features import FEATURES
 from .floor import FLOOR
 from .flow import FLOW
 from .gait import GAIT
+from .gravity import GRAVITY
 from .horizon import HORIZON
 from .landmarks import LANDMARKS
 from .limits import LIMITS
@@ -24,7 +25,7 @@ from .smoothness import SMOOTHNESS
 from .upright import UPRIGHT
 
 DATA_TERMS = (OUTSIDE, OUTLINE, MATCHES, LANDMARKS, DIRECTIONS, CONTACT, FEATURES, FLOW, COLOURS)
-POSE_PRIORS = (POSTURE, UPRIGHT, LIMITS, REACH, FLOOR, COLLISION)
+POSE_PRIORS = (POSTURE, UPRIGHT, LIMITS, REACH, FLOOR, GRAVITY, COLLISION)
 CLIP_PRIORS = (SMOOTHNESS, BUILD, HORIZON, COURSE, FACING, GAIT, BALANCE)
 TERMS = DATA_TERMS + POSE_PRIORS + CLIP_PRIORS
 NAMES = tuple(term.name for term in TERMS)

@@ -9,7 +9,7 @@ from rotorig.schemas.body import TRUNK
 from rotorig.schemas.settings.fit import FitSettings, SearchSettings
 from rotorig.schemas.views import View, Views
 from rotorig.stages.fit.body.parts import part_of
-from rotorig.stages.fit.body.pose import BONES, CAMERA, Y, rotvecs
+from rotorig.stages.fit.body.pose import BONES, CAMERA, LIFT, Y, rotvecs
 from rotorig.stages.fit.objective import Objective, take_in_rows, term_costs
 from rotorig.stages.fit.problem import Attempt, Problem
 from rotorig.stages.fit.proposals.person import from_landmarks
@@ -79,6 +79,13 @@ def at_the_same_heights(attempt, ways):
     return ways - (np.linalg.pinv(J) @ J @ ways[..., None])[..., 0]
 
 
+def sunk(attempt, share=0.85):
+    """By that share of its hips' height, which by default counts as lying."""
+    poses = attempt.poses.copy()
+    poses[:, [Y, LIFT]] -= share * poses[0, Y]
+    return Attempt(attempt.problem, poses)
+
+
 def linearised(term, attempt):
     """The term's equations over the clip, and its cost after a step, with the same points in front."""
     objective, frames = alone(term, attempt.problem), slice(0, len(attempt.poses))
@@ -122,7 +129,7 @@ def test_each_term_has_a_setting_of_its_own():
 
 @each(TERMS)
 def test_g_is_the_gradient_of_the_cost_over_a_stretch(attempt, term):
-    system, cost = linearised(term, attempt)
+    system, cost = linearised(term, sunk(attempt) if term.name == "gravity" else attempt)
     ways = directions(attempt.poses.shape)
     if term.name == "balance":
         ways = at_the_same_heights(attempt, ways)
@@ -177,3 +184,11 @@ def test_another_view_adds_to_the_terms_that_see_it_and_takes_from_none(attempt)
 def test_a_cost_goes_with_its_own_weight_and_no_other(attempt, term):
     doubled = term_costs(Attempt(attempt.problem.scaled(**{term.name: 2}), attempt.poses))
     np.testing.assert_allclose(doubled, term_costs(attempt) * [1 + (name == term.name) for name in NAMES], rtol=1e-6)
+
+
+def test_gravity_acts_only_on_a_body_that_is_down_and_may_lie(attempt):
+    on_feet = replace(attempt.problem, prior=replace(attempt.problem.prior, on_feet=True))
+    attempts = sunk(attempt), attempt, sunk(attempt, 0.6), Attempt(on_feet, sunk(attempt).poses)
+    lying, *others = (term_costs(one)[:, NAMES.index("gravity")] for one in attempts)
+    assert (lying < 0).all()
+    assert not np.any(others)
