@@ -65,12 +65,15 @@ def doubts(
     is_adrift = not is_person and all(costs.get(name, 0) > most for name, most in ADRIFT.items())
     is_mismatched, is_unsettled = costs.get("matches", 0) > MISMATCHED, signs.unsettled > UNSETTLED
     is_sliding = not is_person and signs.sliding > SLIDING  # A person's clothes slide too.
-    is_wrong = is_adrift or is_mismatched or is_unsettled or is_sliding
+    is_still = not is_person and signs.is_still  # Landmarks follow a mere wave of the hand.
+    is_wrong = is_adrift or is_mismatched or is_unsettled or is_sliding or is_still
     if confidence.mean() > FAILED and unlike < WHOLLY_UNLIKE and not is_wrong:
         return tuple(causes)
     verdict = f"the fit has probably failed (confidence {confidence.mean():.2f}), most of all for {weakest}"
     if is_person:
         guess = "the person's joints are hard to make out; correct them with `rotorig edit`"
+    elif is_still:
+        guess = "the subject moves less than the fit errs; choose a livelier part with --start and --end"
     elif is_unsettled:
         guess = "very different movements fit the footage about as well; add --views, or correct it with `rotorig edit`"
     elif is_sliding:

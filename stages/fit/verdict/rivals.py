@@ -8,7 +8,7 @@ from ..problem import Attempt
 COMPARED = 200
 """Points of the skin."""
 STILL = 0.01
-"""Body sizes. A subject that moves less has no movement to be unsure of."""
+"""Body sizes. Even a good fit errs by about so much."""
 Movement = Float[np.ndarray, "frame point 3"]
 
 

@@ -47,6 +47,8 @@ class Signs:
     """The same for the whole clip, or for a rival that tied with it, as a share of the movement's variance."""
     sliding: float = 0.0
     """How far the skin slides over the subject's own, as a share of that variance too."""
+    is_still: bool = False
+    """Whether it stays put, and moves less than a fit errs."""
 
 
 def read_signs(attempt: Attempt) -> Signs:
@@ -103,7 +105,8 @@ def read_signs(attempt: Attempt) -> Signs:
             weight = min(shots.lenses[shots.at[number, view]]["weight"], 1)
             signs.seen[number] += (1 - signs.seen[number]) * weight * how_well(_shown(model, posed.points[view]))
     signs.slip[0] = signs.slip[1]
-    return replace(signs, sliding=_sliding(problem.setup.seconds, moved, slid, slid_areas))
+    is_still = (moved**2).sum(-1).mean() < STILL**2 and problem.setup.travel(attempt.poses).stays_put
+    return replace(signs, sliding=_sliding(problem.setup.seconds, moved, slid, slid_areas), is_still=bool(is_still))
 
 
 def _without_foreign_parts(problem: Problem) -> Problem:

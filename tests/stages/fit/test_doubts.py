@@ -14,10 +14,9 @@ MASKS = np.zeros((FRAMES, 480, 640), bool)
 MASKS[:, 200:280, 280:360] = True
 
 
-def signs(unexplained=0, hidden=0, unsettled=0, sliding=0):
-    return SimpleNamespace(
-        unexplained=np.full(FRAMES, unexplained), hidden=np.full(FRAMES, hidden), unsettled=unsettled, sliding=sliding
-    )
+def signs(unexplained=0, hidden=0, unsettled=0, sliding=0, is_still=False):
+    in_frames = {"unexplained": np.full(FRAMES, unexplained), "hidden": np.full(FRAMES, hidden)}
+    return SimpleNamespace(**in_frames, unsettled=unsettled, sliding=sliding, is_still=is_still)
 
 
 @pytest.mark.parametrize(
@@ -76,3 +75,15 @@ def test_parts_that_move_in_the_footage_and_not_in_the_fit_are_a_failure(searche
     assert following.sliding < SLIDING / 2 and frozen.sliding > SLIDING
     (line,) = doubts(MASKS, signs(sliding=frozen.sliding), np.full((FRAMES, 2), 0.7), {}, False, "a leg", 0)
     assert "probably failed" in line and "does not follow" in line
+
+
+def test_a_creature_that_moves_less_than_a_fit_errs_has_probably_failed(searched):
+    poses = searched.poses[0] + 0.02 * (searched.poses - searched.poses[0])
+    assert read_signs(replace(searched, poses=poses)).is_still
+    assert not read_signs(searched).is_still
+    creature, person = (
+        doubts(MASKS, signs(is_still=True), np.full((FRAMES, 2), 0.7), {}, is_person, "a leg", 0)
+        for is_person in (False, True)
+    )
+    assert "probably failed" in creature[0] and "--start" in creature[0]
+    assert not person
