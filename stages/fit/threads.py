@@ -1,9 +1,10 @@
 """Runs kernels side by side; they release Python's lock."""
 
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,22 +19,39 @@ _worker = threading.local()
 
 def threads() -> int:
     """Work that is already side by side has only its share of them."""
-    return getattr(_worker, "threads", None) or thread_count()
+    return getattr(_worker, "share", thread_count)()
+
+
+@contextmanager
+def pool() -> Iterator[Callable[..., Future[Any]]]:
+    """Gives a function that queues a call. Calls start in their order, so each may wait for an earlier one."""
+    count, unfinished, abandoned = threads(), [], threading.Event()
+    own = {
+        "share": lambda: max(count // max(len(unfinished), 1), 1),
+        "abandoned": (*getattr(_worker, "abandoned", ()), abandoned),
+    }
+
+    def queue(*call: Any) -> Future[Any]:
+        unfinished.append(call)
+        future = executor.submit(*call)
+        future.add_done_callback(lambda _: unfinished.pop())
+        return future
+
+    with ThreadPoolExecutor(count, initializer=lambda: vars(_worker).update(own)) as executor:
+        try:
+            yield queue
+        finally:
+            abandoned.set()
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:
     """With a label, it shows its progress."""
-    items, count = list(items), threads()
-    if min(len(items), count) <= 1:
+    items = list(items)
+    if min(len(items), threads()) <= 1:
         return [function(item) for item in (track(items, label) if label else items)]
-    abandoned = threading.Event()
-    share = {"threads": max(count // len(items), 1), "abandoned": (*getattr(_worker, "abandoned", ()), abandoned)}
-    with ThreadPoolExecutor(count, initializer=lambda: vars(_worker).update(share)) as pool:
-        try:
-            futures = [pool.submit(function, item) for item in items]
-            return [future.result() for future in (track(futures, label) if label else futures)]
-        finally:
-            abandoned.set()
+    with pool() as queue:
+        futures = [queue(function, item) for item in items]
+        return [future.result() for future in (track(futures, label) if label else futures)]
 
 
 def in_runs(function: Callable[[np.ndarray], Result], numbers: range) -> list[Result]:

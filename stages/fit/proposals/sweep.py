@@ -5,11 +5,13 @@ starts: the present pose, the best poses of the frame before carried along the f
 these with left and right exchanged. The terms that span frames then tell which follows which.
 """
 
+from concurrent.futures import Future
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from ....schemas.body import TRUNK
 from ..body.pairs import are_legs
@@ -27,7 +29,7 @@ from ..terms import TERMS
 from ..terms.flow import NO_TARGETS, flow_targets
 from ..terms.smoothness import lapses
 from ..terms.term import Candidate, Sweeping
-from ..threads import side_by_side
+from ..threads import pool, side_by_side
 from ..travel import Travel
 
 CARRIED = 3
@@ -65,15 +67,30 @@ def swept(
     sweeps = side_by_side(lambda each: begin(*each), zip(parts, rng.spawn(len(parts)), strict=True))
     # Two pairs of legs that were swept at once could each leave a foot's outline to the other, so one follows behind.
     waits = np.array([with_trunk or are_legs(setup.body, bones) for bones in parts], bool)
-    delays, frames = (np.cumsum(waits) - 1) * waits, range(len(poses))[:: -1 if backwards else 1]
-    for first in range(0, len(frames) + LEAD * max(delays, default=0), LEAD):
-        runs = [frames[max(start, 0) : max(start + LEAD, 0)] for start in first - LEAD * delays]
-        side_by_side(lambda each: each[0].advance(each[1]), zip(sweeps, runs, strict=True))
-        for sweep, run in zip(sweeps, runs, strict=True):
-            poses[np.array(run, int)[:, None], sweep.part.dofs] = sweep.best(len(run))
+    frames = range(len(poses))[:: -1 if backwards else 1]
+    _advance_in_file(sweeps, (np.cumsum(waits) - 1) * waits, frames)
     for sweep in sweeps:
-        poses[np.array(frames)[:, None], sweep.part.dofs] = sweep.best(len(frames))
+        poses[np.ix_(frames, sweep.part.dofs)] = sweep.best(len(frames))
     return solve(Attempt(problem, poses), 2)
+
+
+def _advance_in_file(sweeps: list["Sweep"], places: Int[np.ndarray, "sweep"], frames: range) -> None:
+    """Side by side, LEAD frames at a time. Each takes over what those in the places before it have found so far."""
+    runs = [frames[first : first + LEAD] for first in range(0, len(frames), LEAD)]
+    found: dict[tuple[int, int], Future[np.ndarray]] = {}
+
+    def advance(run: int, own: int) -> np.ndarray:
+        if run:
+            found[run - 1, own].result()
+        for other in np.flatnonzero(places < places[own]).tolist():
+            sweeps[own].poses[np.ix_(runs[run], sweeps[other].part.dofs)] = found[run, other].result()
+        return sweeps[own].run(runs[run])
+
+    with pool() as queue:
+        for job in sorted(product(range(len(runs)), range(len(sweeps))), key=lambda job: job[0] + places[job[1]]):
+            found[job] = queue(advance, *job)
+        for future in found.values():
+            future.result()
 
 
 @dataclass
@@ -103,7 +120,7 @@ class Sweep:
         problem = objective.problem
         self.objective, self.problem, self.bones = objective, problem, bones
         self.body = body = problem.setup.body
-        self.poses = travel.poses
+        self.poses = travel.poses.copy()
         self.way = BACKWARDS if backwards else FORWARDS
         self.part, self.restarts, self.rng = part, restarts, rng or np.random.default_rng(0)
         self.paths: list[Path] = []
@@ -119,14 +136,15 @@ class Sweep:
         terms = [term.along_path(float(weight), told) for term, weight in weighted if term.along_path and weight]
         self.terms = [term for term in terms if not term.is_idle]
 
-    def advance(self, frames: range) -> None:
-        """Through the frames that come next in its direction."""
+    def run(self, frames: range) -> Float[np.ndarray, "frame free"]:
+        """Through the frames that come next in its direction. Gives the part's best poses in them so far."""
         for number in frames:
             lapse = self.lapses[min(number, self.paths[0].last.frame)] if self.paths else 1.0
             self.paths = self.extend(self.paths, number, lapse)
             for path in self.paths:
                 parts = zip(self.terms, path.memories, path.observed, strict=True)
                 path.memories = [term.remember(memory, observed, lapse) for term, memory, observed in parts]
+        return self.best(len(frames))
 
     def best(self, count: int) -> Float[np.ndarray, "frame free"]:
         """The part's poses in so many of the last frames, in the sweep's order."""
@@ -137,10 +155,6 @@ class Sweep:
             for pose in poses[::-1]:
                 pose[:], trail = trail
         return poses
-
-    def run(self, frames: range) -> Float[np.ndarray, "frame free"]:
-        self.advance(frames)
-        return self.best(len(frames))
 
     def _final_cost(self, path: Path) -> float:
         return path.cost + sum(term.final_cost(memory) for term, memory in zip(self.terms, path.memories, strict=True))
