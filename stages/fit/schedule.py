@@ -13,7 +13,8 @@ from .proposals.crossing import crossed
 from .proposals.depth import flipped_in_depth
 from .proposals.headings import with_standing_fits
 from .proposals.knockout import knockout
-from .proposals.person import from_landmarks, swept_once
+from .proposals.outwards import mended
+from .proposals.person import from_landmarks, limbs_tried
 from .proposals.postures import in_any_posture
 from .proposals.starts import nearest_render
 from .proposals.supple import loosened
@@ -40,6 +41,7 @@ SEARCH = (
     Phase("Placing the camera", knockout, {"collision": 0.1}, is_an_answer=True),
     Phase("Deciding crossings", crossed, {"collision": 0.1}),
     Phase("Following the trunk", loosened),
+    Phase("Mending the worst frames", mended),
     Phase("Deciding depths", flipped_in_depth),
     Phase("Trying any posture", in_any_posture),
     Phase("Fitting the other views", with_views),
@@ -55,7 +57,7 @@ PERSON = (
     Phase("Following the landmarks", partial(solve, steps=4), BY_LANDMARKS | {"contact": 0}),
     Phase("Following the landmarks", partial(polish, rounds=2), BY_LANDMARKS, is_an_answer=True),
     Phase("Following the outline", partial(polish, rounds=2)),
-    Phase("Trying each limb", swept_once),
+    Phase("Trying each limb", limbs_tried),
     Phase("Deciding depths", flipped_in_depth),
     Phase("Fitting the other views", with_views),
     Phase("Polishing", partial(polish, rounds=3), pulls={"colours": 0.4}),

@@ -28,8 +28,8 @@ FLAT = 0.15
 
 
 def flipped_in_depth(attempt: Attempt) -> Attempt:
-    problem = attempt.problem
-    if not (limbs := hinged_limbs(problem.setup.body)) or not problem.setup.settings.sweeps:
+    problem, settings = attempt.problem, attempt.problem.setup.settings
+    if not (limbs := hinged_limbs(problem.setup.body)) or not (settings.sweeps and settings.crossings):
         return attempt
     objective, travel = Objective.of(problem.scaled(**DARING)), problem.setup.travel(attempt.poses)
 

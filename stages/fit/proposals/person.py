@@ -48,10 +48,12 @@ def from_landmarks(start: Attempt) -> Attempt:
     return Attempt(problem, poses)
 
 
-def swept_once(attempt: Attempt) -> Attempt:
+def limbs_tried(attempt: Attempt) -> Attempt:
     """For a limb that the guess has bent the wrong way in depth, or taken for its twin."""
-    setup = attempt.problem.setup
-    return polish(swept(attempt, False, setup.settings.restarts // 3, np.random.default_rng(setup.seed)), 1)
+    settings, rng = attempt.problem.setup.settings, np.random.default_rng(attempt.problem.setup.seed)
+    for number in range(settings.rounds // 4):
+        attempt = polish(swept(attempt, number % 2 == 1, settings.restarts // 3, rng), 1)
+    return attempt
 
 
 def _bridged(values: np.ndarray, weights: Float[np.ndarray, "frame"], seconds: np.ndarray, width: float) -> np.ndarray:

@@ -11,19 +11,19 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from ....schemas.progress import track
-from ..body.parts import whole
-from ..body.pose import LIFT, Y, body_dofs, camera_direction, rotvecs
+from ..body.pose import LIFT, Y, camera_direction, rotvecs
 from ..body.prior import any_posture
-from ..objective import IS_MISFIT, RANKS, Objective, term_costs
+from ..objective import IS_MISFIT, RANKS, term_costs
 from ..problem import Attempt, KeyFits, Problem
 from ..solver.build import polish
 from ..terms import NAMES
 from ..threads import side_by_side
 from .headings import fit_key_frames
 from .knockout import FAIR_MISFIT, Entrant, begin
+from .outwards import outwards
 from .placing import placed_at_keys
 from .starts import other_postures
-from .sweep import Sweep, swept
+from .sweep import swept
 
 BEST_KEYS = 2
 UNEVEN = 22
@@ -81,7 +81,7 @@ def in_any_posture(standing: Attempt) -> Attempt:
     costs = [(term_costs(one) * ranks).sum(1).mean() for one in (followed, rival)]
     if costs[0] + MARGIN < costs[1]:
         return followed
-    return _follow(_outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
+    return _follow(outwards(rival, surest), surest) if _off_its_feet(rival).mean() > OFTEN else standing
 
 
 def _where_it_stands(standing: Attempt, keys: KeyFits, is_adrift: bool) -> list[Start]:
@@ -132,7 +132,7 @@ def _holding_a_posture(free: Problem, frames: Int[np.ndarray, "frame"]) -> Attem
 
 def _begin(free: Problem, start: Start) -> Attempt:
     poses = _standing_as_in(free, start.pose, start.frame)
-    return _outwards(Attempt(free.seen_as_in(poses), poses), start.frame)
+    return outwards(Attempt(free.seen_as_in(poses), poses), start.frame)
 
 
 def _off_its_feet(attempt: Attempt) -> Bool[np.ndarray, "frame"]:
@@ -148,7 +148,7 @@ def _follow(attempt: Attempt, surest: int) -> Attempt:
     setup = attempt.problem.setup
     rng, restarts = np.random.default_rng(setup.seed), setup.settings.restarts
     for number in track(range(ROUNDS), "Following any posture"):
-        attempt = _outwards(attempt, surest) if number else attempt
+        attempt = outwards(attempt, surest) if number else attempt
         misfit = term_costs(attempt) @ IS_MISFIT
         clearest = np.flatnonzero(misfit <= np.quantile(misfit, CLEAREST))
         attempt = polish(Attempt(replace(attempt.problem, build_frames=clearest), attempt.poses), 3)
@@ -163,17 +163,3 @@ def _standing_as_in(problem: Problem, pose: Float[np.ndarray, "dof"], frame: int
     lowest = body.thinned(400).points(Attempt(problem, poses[[frame] * len(poses)]).solution().poses)[0, :, 1].min()
     poses[:, [Y, LIFT]] -= lowest
     return poses
-
-
-def _outwards(attempt: Attempt, start: int) -> Attempt:
-    problem, setup, poses = attempt.problem, attempt.problem.setup, attempt.poses.copy()
-    part, bones = whole(problem.model, body_dofs(poses.shape[1])), np.ones(len(problem.model.parents), bool)
-    objective, travel = Objective.of(problem), setup.travel(attempt.poses)
-
-    def sweep(backwards: bool) -> np.ndarray:
-        frames, rng = range(start, -1, -1) if backwards else range(start, len(poses)), np.random.default_rng(setup.seed)
-        return Sweep(objective, travel, bones, part, backwards, setup.settings.restarts, rng).run(frames)
-
-    before, after = side_by_side(sweep, (True, False))
-    poses[:, part.dofs] = np.vstack([before[:0:-1], after])
-    return Attempt(problem, poses)
