@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
-from scipy.signal import find_peaks
 
 from ....kinematics.rotations import MIRROR_POINT
 from ....schemas.body import Body, Poses
@@ -35,9 +34,23 @@ def are_legs(body: Body, pair: Bool[np.ndarray, "bone"]) -> bool:
 
 def steps(body: Body, poses: Float[np.ndarray, "frame dof"], pair: Bool[np.ndarray, "bone"]) -> Steps:
     apart = np.linalg.norm(_gaps(body, poses, pair)[:, 1:], axis=1)
-    widest = (find_peaks(np.pad(apart, 1), prominence=SHORTEST_STEP)[0] - 1).tolist()
+    widest = _peaks(apart)
     meetings = [first + int(apart[first:last].argmin()) for first, last in pairwise(widest)]
     return Steps(widest, meetings)
+
+
+def _peaks(apart: Float[np.ndarray, "frame"]) -> list[int]:
+    """Those from which the limbs close by SHORTEST_STEP on both sides, or the clip ends. scipy.signal loads slowly."""
+    peaks, least, peak = [], 0.0, None
+    for frame, gap in enumerate(np.append(apart, 0)):
+        if peak is None:
+            least = min(least, gap)
+            peak = frame if gap >= least + SHORTEST_STEP else None
+        elif gap > apart[peak]:
+            peak = frame
+        elif gap <= apart[peak] - SHORTEST_STEP:
+            peaks, least, peak = [*peaks, peak], gap, None
+    return peaks
 
 
 def _gaps(body: Body, poses: np.ndarray, pair: np.ndarray) -> Float[np.ndarray, "frame xyz"]:

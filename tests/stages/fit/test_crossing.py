@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import find_peaks
 
 from rotorig.splatting.crops import follow
-from rotorig.stages.fit.body.pairs import steps
+from rotorig.stages.fit.body.pairs import SHORTEST_STEP, _peaks, steps
 from rotorig.stages.fit.body.parts import arm_pairs, part_of
 from rotorig.stages.fit.body.pose import BONES, rotvecs
 from rotorig.stages.fit.objective import Objective, term_costs
@@ -120,3 +121,8 @@ def test_a_hidden_points_colour_is_kept_and_known_again(rng):
         means = running_means(shown, means)
     np.testing.assert_allclose(means, np.column_stack([seen[:, :3], np.full(20, MEMORY_FRAMES)]), atol=1e-5)
     assert colour_cost(seen, means) < 0 < colour_cost(seen[::-1].copy(), means)
+
+
+def test_the_widest_frames_are_the_prominent_peaks():
+    for apart in np.abs(np.random.default_rng(0).normal(0, 0.15, (200, 40)).cumsum(1)):
+        assert _peaks(apart) == (find_peaks(np.pad(apart, 1), prominence=SHORTEST_STEP)[0] - 1).tolist()
