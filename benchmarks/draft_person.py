@@ -15,18 +15,20 @@ from rotorig.schemas.settings import load_settings
 from rotorig.storage import Workspace
 
 CASE, CLIP = "squats-mannequin", BENCH.parent / "data" / "people" / "squats"
-ONCE_FOR_A_RIG = ("ingest", "renders")
+WARM_UP = "decode.end=0.5"
 
 
 def ours() -> tuple[dict[str, float], float]:
-    """Each step's seconds for a frame, and `mm`. It is the second run in this process, so all is loaded."""
+    """Each step's seconds for a frame, and `mm`. A short run has loaded the code and ingested the rig."""
     seconds = {}
 
     def make(video: Path, rig: Path, output: Path) -> None:
-        for workspace in output.parent / "first", output.parent / "second":
-            result = animate(video, rig, output, workspace=workspace, settings=load_settings(preset="draft"))
+        workspace = output.parent / "workspace"
+        for trim in [WARM_UP], []:
+            settings = load_settings(preset="draft", assignments=trim)
+            result = animate(video, rig, output, workspace=workspace, settings=settings)
         frames = len(Workspace(workspace).read_field(result.stages["decode"].key, Footage, "seconds"))
-        seconds.update({ran.name: ran.seconds / frames for ran in result.run.stages if ran.name not in ONCE_FOR_A_RIG})
+        seconds.update({ran.name: ran.seconds / frames for ran in result.run.stages if not ran.cached})
 
     return seconds, judged(CASE, make)
 
@@ -43,7 +45,8 @@ def stock(python: str) -> tuple[float, float]:
 def compare_draft(python: str) -> None:
     """`python` is the one that may have MediaPipe."""
     steps, mm = ours()
-    whole, parts = sum(steps.values()), ", ".join(f"{name} {1e3 * seconds:.0f}" for name, seconds in steps.items())
+    whole = sum(steps.values()) - min(steps["camera"], steps["correspond"])  # Those two start together.
+    parts = ", ".join(f"{name} {1e3 * seconds:.0f}" for name, seconds in steps.items())
     print(f"| {CASE} | ms a frame | `mm` | |\n|---|---|---|---|\n| `draft` | {1e3 * whole:.0f} | {mm:.0f} | {parts} |")
     if subprocess.run([python, "-c", "import mediapipe.python.solutions"], capture_output=True).returncode:
         print(f"| MediaPipe Pose | | | {python} lacks it; see --mediapipe |")

@@ -1,5 +1,6 @@
 """A person's masks from BlazePose, which takes a tenth of SAM's time for a frame and needs no torch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,6 +12,7 @@ from ...schemas.footage import Footage
 from ...schemas.frames import Frames, Spool
 from ...schemas.landmarks import JOINTS, PERSON
 from ...schemas.progress import track
+from ...schemas.threads import threaded_map
 from .colours import outline, strangeness
 from .crop import Crop, Mask, widened
 from .motion import Motion, liveliest
@@ -54,8 +56,7 @@ def find_person(model: BlazePose, footage: Footage, motions: list[Motion]) -> Pe
         person.masks[motion.frame] = _mask(picture, first)
         if not moves_alone(footage, person.masks, [motion]):
             return None
-        for frames in range(motion.frame + 1, len(footage.frames)), range(motion.frame - 1, -1, -1):
-            _follow(model, footage, frames, first, person)
+        _follow_both_ways(model, footage, motion.frame, first, person)
         followed = [motion for motion in motions if motion.frame in person.detections]
         return person if moves_alone(footage, person.masks, followed) else None
     return None
@@ -99,11 +100,19 @@ def _plain_sight(model: BlazePose, picture: np.ndarray, motion: Motion) -> Sight
     return None
 
 
-def _follow(model: BlazePose, footage: Footage, frames: range, sight: Sight, person: Person) -> None:
-    """Where the model loses the person, it gives up the frames since it last saw one plainly."""
+def _follow_both_ways(model: BlazePose, footage: Footage, start: int, sight: Sight, person: Person) -> None:
+    """The shorter way on a second thread: the model's layers are too small to share well."""
+    ways = sorted([range(start + 1, len(footage.frames)), range(start - 1, -1, -1)], key=len)
+    shorter, longer = (_follow(model, footage, frames, sight, person) for frames in ways)
+    steps = (next(longer, None) for _ in track(ways[1], "Following the person"))
+    list(threaded_map(lambda _: next(shorter, None), steps, most=1))
+
+
+def _follow(model: BlazePose, footage: Footage, frames: range, sight: Sight, person: Person) -> Iterator[None]:
+    """A frame at a time. Where the model loses the person, it gives up the frames since it last saw one plainly."""
     seconds, last_plain = footage.seconds, frames.start - frames.step
     last_sure = last_plain
-    for frame in track(frames, "Following the person"):
+    for frame in frames:
         picture = footage.frames[frame]
         sight = model.look(picture, sight.better)
         if _sureness(sight, picture) < _SURE:  # The window of the frame before lags behind a quick body.
@@ -118,6 +127,7 @@ def _follow(model: BlazePose, footage: Footage, frames: range, sight: Sight, per
             return
         last_plain = frame if sureness >= _PLAIN else last_plain
         person.masks[frame], person.detections[frame] = mask, sight.detection
+        yield
 
 
 def _sureness(sight: Sight, picture: np.ndarray) -> float:
