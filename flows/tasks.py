@@ -81,7 +81,15 @@ def run_steps(
     # A user's function need not be safe on a thread, nor beside one.
     is_alone = not (cluster or worker or any(step.replacement for step in steps)) and thread_count() > 1
     beside: dict[str, Future[StageRun]] = {}
-    untold: list[Callable[[], StageRun]] = []
+    passed: list[Future[StageRun]] = []
+
+    def told(*own: StageRun) -> Iterator[StageRun]:
+        """The steps aside whose turn has passed, and then these."""
+        for ran in [*(future.result() for future in passed), *own]:
+            stage_listener.get()(ran)
+            yield ran
+        passed.clear()
+
     with aside() as start:
         for number, step in enumerate(steps):
             for later in steps[number:] if is_alone else ():
@@ -89,16 +97,13 @@ def run_steps(
                     later.own_function()  # Threads that import at once can find a module half made.
                     beside[later.name] = start(run, later, True)
             if step.name in beside:
-                untold.append(beside[step.name].result)
-                if step is not steps[-1]:
-                    continue
+                passed.append(beside[step.name])
+                continue
             for name in beside.keys() & {*step.follows, *step.shortcuts}:
                 beside[name].result()
-            own = [run(step)] if step.name not in beside and step.is_needed(workspace, keys) else []
-            for ran in [*(result() for result in untold), *own]:
-                stage_listener.get()(ran)
-                yield ran
-            untold = []
+            if step.is_needed(workspace, keys):
+                yield from told(run(step))
+        yield from told()
 
 
 @flow(flow_run_name="{name}", validate_parameters=False, persist_result=False)

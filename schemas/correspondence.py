@@ -56,6 +56,9 @@ class Appearance:
         render = np.array([[0.0, 0, 1]]), np.zeros((1, points, 1), np.float16), np.ones((1, points), bool)
         return cls(np.zeros(1, int), *patch, *render)
 
+    def nearest_key(self, frame: int) -> int:
+        return int(np.abs(self.frames - frame).argmin())
+
 
 @dataclass(frozen=True)
 class Matches:

@@ -4,6 +4,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -74,3 +75,8 @@ class Spool:
 def areas(masks: Frames) -> np.ndarray:
     """The subject's pixels in each frame."""
     return np.array([np.count_nonzero(mask) for mask in masks])
+
+
+def stretches(count: int, longest: int) -> list[slice]:
+    """The fewest, of about one length, into which so many frames can be cut."""
+    return [slice(*ends) for ends in pairwise(np.linspace(0, count, -(-count // longest) + 1).astype(int).tolist())]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Shaped
 
+from ...schemas.frames import stretches
 from .body.parts import Part, whole
 from .body.posing import Posed, draw_front, new_posed, one_of, place
 from .compiling import compiled, compiled_inline, compiled_part
@@ -184,5 +184,4 @@ def term_costs(attempt: Attempt, windows: Sequence[slice] = ()) -> Costs:
         start, stop = max(window.start - 1, 0), min(window.stop + 1, count)
         return objective.costs(travel, slice(start, stop))[window.start - start : window.stop - start]
 
-    edges = np.linspace(0, count, -(-count // WINDOW_FRAMES) + 1).astype(int)
-    return np.concatenate([*map(within, windows or starmap(slice, pairwise(edges)))])
+    return np.concatenate([*map(within, windows or stretches(count, WINDOW_FRAMES))])

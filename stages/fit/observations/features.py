@@ -58,8 +58,8 @@ class FeatureSource:
         features = found.appearance.features
         self._frames = per_frame(len(features), features.shape[1:], np.float32, features)
         self.patches = self._frames.reshape(-1, self._frames.shape[-1])
-        keys, self._present = found.appearance.frames, found.subject.valid.any(1)
-        self._nearest_key = np.array([np.abs(keys - frame).argmin() for frame in range(len(crops.zoom))])
+        self._present = found.subject.valid.any(1)
+        self._nearest_key = [*map(found.appearance.nearest_key, range(len(crops.zoom)))]
         self._pixels = np.array([_carried(found, *each, crops) for each in enumerate(self._nearest_key)], np.float32)
 
     def seen_from(self, towards: Float[np.ndarray, "xyz"], learn_shins: bool = True) -> Features:

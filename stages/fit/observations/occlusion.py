@@ -4,7 +4,7 @@ Gaps between the legs can seem so too, but they have the colours of the ground t
 """
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +15,7 @@ from scipy.ndimage import binary_opening, binary_propagation, gaussian_filter, u
 from ....schemas.camera import Camera
 from ....schemas.correspondence import Tracks
 from ....schemas.footage import Footage
-from ....schemas.frames import Frames
+from ....schemas.frames import Frames, stretches
 from ....schemas.threads import threaded_map
 from ....splatting.crops import Crops, resample
 from .paging import per_frame
@@ -79,17 +79,17 @@ def find_occlusion(
     def in_lab(frame: int) -> np.ndarray:
         return cv2.cvtColor(crops.cut(frame, footage.frames[frame]), cv2.COLOR_RGB2Lab)
 
-    for first, stop in pairwise(np.linspace(0, count, -(-count // AT_ONCE) + 1).astype(int)):
-        if passing[some := slice(first, stop)].sum() > MISSED and not is_person:
-            own, lab = Crops(crops.corner[some], crops.zoom[some], crops.side), _each(in_lab, range(first, stop))
+    for some in stretches(count, AT_ONCE):
+        if passing[some].sum() > MISSED and not is_person:
+            own, lab = Crops(crops.corner[some], crops.zoom[some], crops.side), _each(in_lab, range(count)[some])
             history = _history(own, lab, covered[some], drift[some], passing[some], lapse)
             _add_what_was_passed(hidden[some], history, lab, covered[some], root)
     return Occlusion(hidden)
 
 
 def _each(picture: Callable[[int], np.ndarray], frames: range) -> np.ndarray:
-    first = picture(frames[0])
-    return per_frame(len(frames), first.shape, first.dtype, threaded_map(picture, frames))
+    first = next(pictures := threaded_map(picture, frames))
+    return per_frame(len(frames), first.shape, first.dtype, chain([first], pictures))
 
 
 def _add_what_was_passed(

@@ -78,7 +78,7 @@ def give_patches(pieces: Shaped[np.ndarray, "frame piece"], samples: Samples) ->
 def _patches(found: Correspondence, frame: int) -> Int[np.ndarray, "sample"]:
     """The patch that the flow takes each sample to in the nearest described frame, counted through all those frames."""
     appearance, tracks = found.appearance, found.subject
-    key = np.abs(appearance.frames - frame).argmin()
+    key = appearance.nearest_key(frame)
     ahead = appearance.frames[key] - frame
     at = tracks.pixels[frame] + abs(ahead) * tracks.flow[frame, int(ahead < 0)]
     nearest = KDTree(appearance.pixels[key, appearance.cover[key] > 0]).query(at)[1]
