@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from scipy.linalg import block_diag
 
 from ....kinematics.rotations import unit
@@ -37,6 +37,8 @@ FREE_TRUNK, FREE_LIMBS, WIDEST = 1.7, 1.7, 1.0
 FREE_ROOT = np.array([1.0, 0.5, 1.0])
 FREE_VELOCITY = np.array([1, 0.2, 0.03, 1e-4, 1e-4, 1e-4, 0.02, 0.2, 0.1, 0.2])
 FREE_ACCELERATION = np.array([0.02, 0.02, 0.004, 1, 1, 1, 0.005, 0.05, 0.03, 0.05])
+WINGS_APART = 0.45
+"""Two wings differ from each other's mirror image by this share of what two arms would."""
 FLEXED = 0.25
 """How far a limb that was modelled straight is usually bent, and an arm held forward."""
 
@@ -71,13 +73,14 @@ class Ranges:
     hinges: Float[np.ndarray, "bone 3"]
     limit_axes: Float[np.ndarray, "bone 3"]
     least_bends: Float[np.ndarray, "bone"]
+    in_wing: Bool[np.ndarray, "bone"]
 
 
 def joint_ranges(body: Body, supple: bool) -> Ranges:
     count = len(body.parents)
     vectors = body.tips - body.joints
     mean, spreads, limit_axes = np.zeros((3, count, 3))
-    found = Ranges(mean, spreads, np.tile(LEFT, (count, 1)), limit_axes, np.zeros(count))
+    found = Ranges(mean, spreads, np.tile(LEFT, (count, 1)), limit_axes, np.zeros(count), np.zeros(count, bool))
     carries_limbs = (body.below & (body.limb != TRUNK)).any(1)
     for bone in np.flatnonzero(body.limb == TRUNK):
         spine = UPRIGHT_SPINE * SUPPLE_SPINE**supple if abs(unit(vectors[bone])[1]) > 0.8 else SPINE
@@ -115,6 +118,7 @@ def _limb_ranges(body: Body, limb: int, supple: bool, found: Ranges) -> None:
     is_short = np.linalg.norm(reaches[0]) < 0.25 * np.linalg.norm(reach)
     points_out = abs(directions[root, 0]) > 0.6 and not is_sprawled
     first = bones[1] if len(bones) > 2 and (points_out or (is_short and len(bones) > 3)) else root
+    found.in_wing[bones] = is_sprawled and not is_leg and body.mirror[root] != root
     for bone in bones:
         parent = body.parents[bone]
         if is_sprawled:
@@ -155,6 +159,7 @@ def make_prior(body: Body, usual: Ranges, examples: list[Float[np.ndarray, "fram
         mean[3:] += share * (np.median([clip.mean(0) for clip in clips], axis=0) - mean[3:])
         moment = np.mean([(clip - mean[3:]).T @ (clip - mean[3:]) / len(clip) for clip in clips], axis=0)
         covariance[3:, 3:] = (1 - share) * covariance[3:, 3:] + 1.5 * share * moment
+    covariance = _with_wings_in_step(body, usual.in_wing, covariance)
     spread = np.sqrt(np.diag(covariance)) + 0.05
     return Prior(
         mean,
@@ -164,3 +169,11 @@ def make_prior(body: Body, usual: Ranges, examples: list[Float[np.ndarray, "fram
         np.r_[ROOT_VELOCITY, VELOCITY * spread],
         np.r_[ROOT_ACCELERATION, ACCELERATION * spread],
     )
+
+
+def _with_wings_in_step(body: Body, in_wing: Bool[np.ndarray, "bone"], covariance: np.ndarray) -> np.ndarray:
+    """So the near wing tells of the far one, which it hides."""
+    same = np.eye(len(covariance))
+    apart = (same - body.mirrored(same.reshape(len(same), -1, 3)).reshape(same.shape)) / 2
+    narrowing = same - (1 - WINGS_APART) * apart * in_wing.repeat(3)[:, None]
+    return narrowing @ covariance @ narrowing.T
