@@ -15,7 +15,7 @@ from .freedom import carries_limbs
 from .holding import hold_goals, pin_spans, pinned
 from .looking import looking, turn_to
 from .reaching import Goals, reached
-from .sides import with_sides
+from .sides import turns_in_profile, with_sides
 from .turning import turn_angles, turned
 from .unmet import unmet
 
@@ -29,7 +29,8 @@ def repose(character: Character, fit: Fit, corrections: Corrections) -> Fit:
     body, seconds = reshaped.with_tips(), fit.seconds
     eyes = np.linalg.inv(fit.T_camera_world)[:, :3, 3]
     pins, targets = _pin_goals(fit, eyes, told), None
-    poses = with_sides(body, fit.poses.on(body), seconds, fit.T_camera_world[:, :3, :3], told)
+    in_profile = turns_in_profile(body, fit, told)
+    poses = with_sides(body, fit.poses.on(body), seconds, fit.T_camera_world[:, :3, :3], told, in_profile)
     # The trunk turns before the limbs reach from it, and limbs after, as a twisted elbow would bend the wrong way.
     angles, in_trunk = turn_angles(told, seconds), carries_limbs(body)
     poses = turned(body, poses, angles * (in_trunk & ~told.locked))

@@ -23,7 +23,7 @@ from .footing import contact_misses, moved_feet, replanted, standing_now
 from .freedom import chains
 from .holding import hold_goals, pin_spans, pinned
 from .reaching import reached
-from .sides import contacts_with_sides, depth_mirror, from_twin, with_sides
+from .sides import contacts_with_sides, depth_mirror, from_twin, turns_in_profile, with_sides
 from .turning import pivoting, turn_angles
 from .unmet import unmet
 
@@ -77,8 +77,10 @@ def _carried(
     seconds, R_camera_fit = fit.seconds, fit.T_camera_world[:, :3, :3]
     # A locked bone has lost the turn that its twin is to take.
     rotvecs = np.where((told.locked & from_twin(body, told))[..., None], fit.poses.rotvecs, refined.rotvecs)
-    poses = with_sides(body, Poses(rotvecs, _travel(refined, R_camera_body, told)), seconds, R_camera_body, told)
-    change = change_between(with_sides(body, fit.poses, seconds, R_camera_fit, told), reposed.poses)
+    in_profile = turns_in_profile(body, fit, told)
+    root = refined.root if in_profile else _travel(refined, R_camera_body, told)
+    poses = with_sides(body, Poses(rotvecs, root), seconds, R_camera_body, told, in_profile)
+    change = change_between(with_sides(body, fit.poses, seconds, R_camera_fit, told, in_profile), reposed.poses)
     change[:, -1] = (R_camera_body.mT @ R_camera_fit @ change[:, -1, :, None])[..., 0]
     poses = changed(poses, change)
 

@@ -3,13 +3,16 @@
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ...kinematics.rotations import MIRROR_POINT, exp, log, unit
+from ...kinematics.rotations import MIRROR_POINT, about, exp, log, unit
 from ...motion.signals import ramp
 from ...schemas.body import Body, Poses
+from ...schemas.character import headings
+from ...schemas.fit import Fit
 from ...schemas.hints import Corrections
 from .easing import Change, Seconds, change_between, changed, seconds_from
 
 SEAM_SECONDS = 0.15
+PROFILE = np.sin(np.radians(25))
 
 
 def from_twin(body: Body, told: Corrections) -> Bool[np.ndarray, "frame bone"]:
@@ -23,13 +26,31 @@ def depth_mirror(R_camera_world: Float[np.ndarray, "frame 3 3"]) -> Float[np.nda
     return np.eye(3) - 2 * sight[:, :, None] * sight[:, None]
 
 
+def turns_in_profile(body: Body, fit: Fit, told: Corrections) -> bool:
+    """Whether an upright body is told to face the other way while seen from the side. Depth then changes nothing."""
+    ahead = fit.T_camera_world[told.turned, :3, :3] @ about(1, headings(fit.poses)[told.turned])[..., 2:]
+    return bool(body.is_upright and len(ahead) and np.abs(ahead[:, 2]).mean() < PROFILE)
+
+
 def with_sides(
-    body: Body, poses: Poses, seconds: Seconds, R_camera_world: Float[np.ndarray, "frame 3 3"], told: Corrections
+    body: Body,
+    poses: Poses,
+    seconds: Seconds,
+    R_camera_world: Float[np.ndarray, "frame 3 3"],
+    told: Corrections,
+    in_profile: bool,
 ) -> Poses:
-    """To face the other way is to be mirrored in depth, and then left for right, which makes it the same body again."""
+    """To face the other way is to be mirrored in depth, and then left for right, which makes it the same body again.
+
+    `in_profile`, it is to be turned half round, with each limb where its twin was.
+    """
     exchanged = from_twin(body, told)
     rotvecs = np.where(exchanged[..., None], body.mirrored(poses.rotvecs), poses.rotvecs)
-    turned = log(depth_mirror(R_camera_world) @ exp(poses.rotvecs[:, 0]) * MIRROR_POINT)
+    if in_profile:
+        rotvecs[told.turned] *= [-1, -1, 1]
+        turned = log(exp(poses.rotvecs[:, 0]) @ about(1, np.pi))
+    else:
+        turned = log(depth_mirror(R_camera_world) @ exp(poses.rotvecs[:, 0]) * MIRROR_POINT)
     rotvecs[:, 0] = np.where(told.turned[:, None], turned, poses.rotvecs[:, 0])
     poses = Poses(rotvecs, poses.root)
     return changed(poses, _seams(poses, seconds, exchanged[1:] != exchanged[:-1]))

@@ -161,6 +161,15 @@ def test_one_who_faces_the_other_way_has_the_same_outline(person):
     assert np.abs(np.diff(headings(result.poses))).max() < 1.5
 
 
+def test_one_in_profile_who_faces_the_other_way_is_turned_half_round(person):
+    aside = Take(person.character, person.fit.poses, person.R_camera_world @ exp(np.array([0, np.pi / 2, 0])))
+    result, body = aside.told(facing=[{"frames": [30, 60]}]), person.body
+    turns = np.abs(headings(result.poses) - headings(aside.plain.poses))
+    assert_allclose(turns[[10, 45]], [0, np.pi], atol=0.05)
+    ends = [body.bone(role) for role in ("left_hand", "right_hand", "left_foot", "head")]
+    assert_allclose(result.joints[45, body.mirror[ends]], aside.plain.joints[45, ends], atol=0.04)
+
+
 def test_a_clip_that_is_turned_throughout_still_starts_as_the_rest_pose_and_walks_forwards(animal):
     slanted = Take(animal.character, animal.fit.poses, animal.R_camera_world @ exp(np.array([0, 0.9, 0])))
     result = slanted.told(facing=[{}])
