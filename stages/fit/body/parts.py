@@ -1,5 +1,6 @@
 """The parts of a body that are searched one at a time, as the compiled code takes them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,13 @@ def searched_parts(body: Body) -> list[Bool[np.ndarray, "bone"]]:
 def arm_pairs(body: Body) -> list[Bool[np.ndarray, "bone"]]:
     """The searched pairs that do not stand on the floor: arms, wings and large fins."""
     return [part for part in searched_parts(body) if not np.isin(body.limb[part], [TRUNK, *body.legs]).any()]
+
+
+def neighbours(body: Body) -> list[Bool[np.ndarray, "bone"]]:
+    """Each two legs that stand next to each other on one side, of a body with over four."""
+    feet = {leg: body.soles[body.sole_limb == leg].mean(0) for leg in body.legs if len(body.legs) > 4}
+    left = sorted((leg for leg in feet if feet[leg][0] > 0), key=lambda leg: feet[leg][2])
+    return [np.isin(limbs, two) for two in pairwise(left) for limbs in (body.limb, body.limb[body.mirror])]
 
 
 def hangs(body: Body, limb: int) -> bool:

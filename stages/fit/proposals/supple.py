@@ -19,5 +19,6 @@ def loosened(attempt: Attempt) -> Attempt:
     rng = np.random.default_rng([setup.seed, 0, 2])
     attempt = Attempt(replace(attempt.problem, prior=setup.prior(supple=True)), attempt.poses)
     for number in track(range(settings.supple_rounds), "Following the trunk"):
-        attempt = polish(swept(attempt, number % 2 == 1, 2 * settings.restarts // 3, rng, with_trunk=True), 2)
+        found = swept(attempt, number % 2 == 1, 2 * settings.restarts // 3, rng, arm_pairs, with_trunk=True)
+        attempt = polish(found, 2)
     return attempt

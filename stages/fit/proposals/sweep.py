@@ -5,6 +5,7 @@ starts: the present pose, the best poses of the frame before carried along the f
 these with left and right exchanged. The terms that span frames then tell which follows which.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import product
@@ -13,9 +14,9 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from ....schemas.body import TRUNK
+from ....schemas.body import TRUNK, Body
 from ..body.pairs import are_legs
-from ..body.parts import Part, arm_pairs, part_of, searched_parts, whole
+from ..body.parts import Part, part_of, searched_parts, whole
 from ..body.pose import BONES, bone_dofs, rotvecs
 from ..body.posing import Posed
 from ..compiling import compiled_brief
@@ -51,13 +52,18 @@ POSED_FRAMES = 48
 
 
 def swept(
-    attempt: Attempt, backwards: bool, restarts: int, rng: np.random.Generator, with_trunk: bool = False
+    attempt: Attempt,
+    backwards: bool,
+    restarts: int,
+    rng: np.random.Generator,
+    parts_of: Callable[[Body], list[Bool[np.ndarray, "bone"]]] = searched_parts,
+    with_trunk: bool = False,
 ) -> Attempt:
-    """Sweeps each part by itself, or the arms `with_trunk`."""
+    """Sweeps each of those parts, by itself or `with_trunk`."""
     problem, poses = attempt.problem, attempt.poses.copy()
     setup = problem.setup
     objective, travel = Objective.of(problem), setup.travel(poses)
-    parts = (arm_pairs if with_trunk else searched_parts)(setup.body) if setup.settings.sweeps else []
+    parts = parts_of(setup.body) if setup.settings.sweeps else []
 
     def begin(bones: np.ndarray, own: np.random.Generator) -> Sweep:
         with_it = whole(problem.model, bone_dofs(bones | (setup.body.limb == TRUNK)))
