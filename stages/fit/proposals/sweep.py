@@ -76,7 +76,7 @@ def swept(
     frames = range(len(poses))[:: -1 if backwards else 1]
     _advance_in_file(sweeps, (np.cumsum(waits) - 1) * waits, frames)
     for sweep in sweeps:
-        poses[np.ix_(frames, sweep.part.dofs)] = sweep.best(len(frames))
+        poses[np.ix_(np.array(frames), sweep.part.dofs)] = sweep.best(len(frames))
     return solve(Attempt(problem, poses), 2)
 
 
@@ -89,7 +89,7 @@ def _advance_in_file(sweeps: list["Sweep"], places: Int[np.ndarray, "sweep"], fr
         if run:
             found[run - 1, own].result()
         for other in np.flatnonzero(places < places[own]).tolist():
-            sweeps[own].poses[np.ix_(runs[run], sweeps[other].part.dofs)] = found[run, other].result()
+            sweeps[own].poses[np.ix_(np.array(runs[run]), sweeps[other].part.dofs)] = found[run, other].result()
         return sweeps[own].run(runs[run])
 
     with pool() as queue:
