@@ -13,7 +13,7 @@ from .proposals.crossing import crossed
 from .proposals.depth import flipped_in_depth
 from .proposals.headings import with_standing_fits
 from .proposals.knockout import knockout
-from .proposals.outwards import mended
+from .proposals.mending import mended
 from .proposals.person import from_landmarks, limbs_tried
 from .proposals.postures import in_any_posture
 from .proposals.starts import nearest_render

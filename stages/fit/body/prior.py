@@ -118,7 +118,7 @@ def _limb_ranges(body: Body, limb: int, supple: bool, found: Ranges) -> None:
     is_short = np.linalg.norm(reaches[0]) < 0.25 * np.linalg.norm(reach)
     points_out = abs(directions[root, 0]) > 0.6 and not is_sprawled
     first = bones[1] if len(bones) > 2 and (points_out or (is_short and len(bones) > 3)) else root
-    found.in_wing[bones] = is_sprawled and not is_leg and body.mirror[root] != root
+    found.in_wing[bones] = is_sprawled and not (is_leg or body.is_upright) and body.mirror[root] != root
     for bone in bones:
         parent = body.parents[bone]
         if is_sprawled:

@@ -4,7 +4,7 @@ import pytest
 from rotorig.schemas.settings.fit import FitSettings, SearchSettings
 from rotorig.stages.fit.body.pose import rotvecs
 from rotorig.stages.fit.problem import Attempt, Problem
-from rotorig.stages.fit.proposals.outwards import mended
+from rotorig.stages.fit.proposals.mending import mended
 from rotorig.stages.fit.proposals.person import from_landmarks
 from rotorig.stages.fit.proposals.repeats import likes, with_repeats
 from rotorig.stages.fit.setup import Setup
