@@ -40,6 +40,8 @@ TIPPED, SUNK = 0.5, 0.7
 """A body is off its feet if it leans by so many radians, or its middle is at this share of its height."""
 REARED = 0.1
 """A body without legs has left its usual posture if it stands so many body sizes taller."""
+SLOPING = 10.0
+"""What a body without limbs pays for fitting as a ramp that leaves the floor: that is one that rears, seen wrongly."""
 OFTEN = 0.25
 """An answer that is off its feet for this share of the frames is set free too, if it is the better one."""
 BY_RENDERS = np.isin(NAMES, ("features", "matches"))
@@ -64,8 +66,9 @@ def in_any_posture(standing: Attempt) -> Attempt:
     misfit = np.quantile(present @ IS_MISFIT, 0.5 if is_limbless else CLEAREST / 2)
     never_stands = misfit > FAIR_MISFIT and setup.travel(standing.poses).stays_put
     if never_stands and is_limbless:
-        rivals = _holding_a_posture(free, _best_frames(keys)), polish(freed, 1)
-        held = min(rivals, key=lambda rival: Entrant.of(rival).cost)
+        reared, lying = Entrant.of(_holding_a_posture(free, _best_frames(keys))), Entrant.of(polish(freed, 1))
+        is_sloping = _off_its_feet(lying.attempt).mean() > OFTEN
+        held = (reared if reared.cost < lying.cost + SLOPING * is_sloping else lying).attempt
         return held if _off_its_feet(held).mean() > OFTEN else standing
     starts = _where_it_stands(standing, keys, present[:, NAMES.index("course")].mean() > ADRIFT)
     starts += _from_other_postures(free, _best_frames(keys)) if never_stands else []
