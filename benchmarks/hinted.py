@@ -35,9 +35,9 @@ from rotorig.storage import Workspace
 
 Hint = tuple[str, dict[str, Any]]
 Place = tuple[int, int]
-VERTICES, AT_A_JOINT, PLACES, RETRIED = 800, 6, 4, 2
+VERTICES, AT_A_JOINT, PLACES, RETRIED = 800, 6, 8, 2
 FEWEST_VERTICES, TWISTED = 10, 3
-SPARE_ROUNDS, LEAST_GAIN = 2, 0.002
+SPARE_ROUNDS, LEAST_GAIN = 4, 0.002
 STORED = ("decode", "ingest", "fit")
 
 
@@ -131,7 +131,7 @@ class Trial:
                 continue
             name, (aside, deep) = body.names[bone], np.split(off[:, bone], [2], axis=1)
             frames = alike(deep, frame, 0.75)
-            nearer = round(float(np.clip(-deep[frames[0] : frames[1] + 1].mean(), -1, 1)), 2)
+            nearer = round(float(np.clip(-deep[frames[0] : frames[1] + 1].mean(), -1, 1)), 3)
             pin = {"frame": frame, "pixel": self.pixel(bone, frame, aside[frame]), "frames": alike(aside, frame, 0.1)}
             hints = [("pin", {"bone": name} | pin), ("depth", {"bone": name, "frames": frames, "nearer": nearer})]
             yield (frame, bone), hints
@@ -173,13 +173,13 @@ class Trial:
                 first, last = frames = alike(degrees[:, None], frame, 0.75)
                 yield "turn", {"bone": name, "frames": frames, "degrees": round(degrees[first : last + 1].mean())}
 
-    def pixel(self, bone: int, frame: int, shift: ArrayLike) -> list[int]:
+    def pixel(self, bone: int, frame: int, shift: ArrayLike) -> list[float]:
         """Of the fit's joint, shifted across the picture by so many of the character's sizes."""
         fit, body = self.fit, self.film.character.body
         body = body.reshaped(fit.morphology.joints, fit.morphology.points).with_tips()
         joint = body.joint_points(fit.poses.on(body))[frame, bone]
         x, y, z = fit.T_camera_world[frame, :3] @ np.append(joint, 1) + np.append(shift, 0)
-        return (fit.K[:2] @ [x / z, y / z, 1]).clip(0, 2 * fit.K[:2, 2] - 1).astype(int).tolist()
+        return (fit.K[:2] @ [x / z, y / z, 1]).clip(0, 2 * fit.K[:2, 2] - 1).round(1).tolist()
 
     def over_best_stretch(self, hint: Hint) -> "Trial":
         """Throughout, or only over the frames in which it helps most."""

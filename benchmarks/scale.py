@@ -5,23 +5,29 @@
 Run it on an idle machine, after one `rotorig demo`. The long films take a quarter of an hour to make, the first time.
 """
 
+import json
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 import trimesh
-from measuring import Cost, filmed, judge, rotorig_run
+from measuring import BENCH, Cost, filmed, judge, rotorig_run
 from scipy.spatial import KDTree
 
 from rotorig.formats.gltf import read_rig
 from rotorig.formats.gltf.accessors import read_floats, read_integers
 from rotorig.formats.gltf.building import append_indices, append_influences, append_vertex_data
 from rotorig.formats.gltf.document import Document
+from rotorig.motion.contacts import leg_length
+from rotorig.schemas.settings.ingest import IngestSettings
+from rotorig.stages.ingest import ingest
 from rotorig.storage import Workspace
 
 CASES = Path(__file__).parent / "cases" / "long.json"
+WALK = json.loads(CASES.read_text())["walk-48"]
 VERTICES = 250_000
 
 
@@ -51,24 +57,35 @@ def enlarge(video: Path, large: Path) -> None:
         target.mux(stream.encode())
 
 
+@cache
+def stride_in_legs(rig: str) -> float:
+    from film import find_clip, stride_length
+
+    model, character = judge.Gltf(path := BENCH.parent / "data" / "rigs" / f"{rig}.glb"), ingest(path, IngestSettings())
+    leg = leg_length(character.body) * np.linalg.norm(character.T_world_body[:3, 0])
+    return stride_length(model, find_clip(model, WALK["clip"])) / float(leg)
+
+
 def scored(film: Path, result: Path) -> dict[str, float]:
-    """With the distance that it goes, as a multiple of the truth's."""
+    """With the distance that it goes: as a multiple of the truth's, and in leg lengths as one of the subject's."""
     model, truth = judge.Gltf(result), np.load(film / "truth.npz")
     ends = model.vertices(model.pose(list(model.clips)[-1], truth["seconds"][[0, -1]])), truth["vertices"][[0, -1]]
     own, true = (np.linalg.norm(np.diff(each.mean(1), axis=0)) for each in ends)
-    return judge.score(film, result) | {"distance": float(own / true)}
+    subjects_lead = stride_in_legs(WALK["source"]) / stride_in_legs(WALK["target"])
+    return judge.score(film, result) | {"distance": own / true, "in legs": own / true / subjects_lead}
 
 
 def row(name: str, cost: Cost, folder: Path, usual: Cost, figures: dict[str, float]) -> None:
     steps = {step.name: f"{step.seconds:.1f}" for step in Workspace(folder / "workspace").run("result").stages}
     ratios = f"{cost.seconds / usual.seconds:.2f} | {cost.megabytes / usual.megabytes:.2f}"
-    scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "distance", "jerk"))
+    scores = " | ".join(f"{figures[key]:.2f}" if figures else "" for key in ("captured", "distance", "in legs", "jerk"))
     print(f"| {name} | {cost} | {ratios} | {steps['decode']} | {steps['fit']} | {scores} |", flush=True)
 
 
 def main() -> None:
     short = filmed("walk-48", CASES)
-    print(f"| | cost | time ratio | memory ratio | decode, s | fit, s | captured | distance | jerk |\n{'|---' * 9}|")
+    print("| | cost | time ratio | memory ratio | decode, s | fit, s | captured | distance | in legs | jerk |")
+    print("|---" * 10 + "|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
