@@ -10,7 +10,7 @@ from ..solver.trajectory import solve
 from .fusion import fused
 from .knockout import FAIR_MISFIT, Entrant
 from .outwards import outwards
-from .repeats import with_repeats
+from .repeats import likes, with_repeats
 from .sweep import swept
 
 
@@ -20,9 +20,10 @@ def mended(attempt: Attempt) -> Attempt:
     # A walk that fits gains nothing, and could borrow from half a stride away, where its outline is the same.
     if not setup.settings.sweeps or not (setup.travel(attempt.poses).stays_put or before.misfit > FAIR_MISFIT):
         return attempt
-    lent = with_repeats(_untangled(attempt) if before.misfit > FAIR_MISFIT else attempt)
+    alike = likes(setup)
+    lent = with_repeats(_untangled(attempt) if before.misfit > FAIR_MISFIT else attempt, alike)
     followed = solve(outwards(lent, int((term_costs(lent) @ IS_MISFIT).argmin())), 3)
-    after = Entrant.of(with_repeats(solve(fused([followed, lent]), 2)))
+    after = Entrant.of(with_repeats(solve(fused([followed, lent]), 2), alike))
     return after.attempt if after.cost < before.cost else attempt
 
 

@@ -22,8 +22,9 @@ ALIKE = 0.35
 """Of the usual difference between two masks."""
 
 
-def with_repeats(attempt: Attempt) -> Attempt:
-    lenders = [like for like in likes(attempt.problem.setup) if (like != np.arange(len(like))).any()]
+def with_repeats(attempt: Attempt, alike: list[Int[np.ndarray, "frame"]]) -> Attempt:
+    """`alike` is from `likes`."""
+    lenders = [like for like in alike if (like != np.arange(len(like))).any()]
 
     def borrowed(like: np.ndarray) -> Attempt:
         poses = attempt.poses.copy()

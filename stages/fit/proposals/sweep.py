@@ -155,11 +155,10 @@ class Sweep:
     def best(self, count: int) -> Float[np.ndarray, "frame free"]:
         """The part's poses in so many of the last frames, in the sweep's order."""
         poses = np.zeros((count, len(self.part.dofs)))
-        if count:
-            path = min(self.paths, key=self._final_cost)
-            trail = path.last.pose[self.part.dofs], path.trail
-            for pose in poses[::-1]:
-                pose[:], trail = trail
+        path = min(self.paths, key=self._final_cost)
+        trail = path.last.pose[self.part.dofs], path.trail
+        for pose in poses[::-1]:
+            pose[:], trail = trail
         return poses
 
     def _final_cost(self, path: Path) -> float:

@@ -33,7 +33,11 @@ def test_a_frames_like_is_a_period_away(waving):
     assert (later - FRAMES)[4:12].tolist() == (FRAMES - earlier)[18:26].tolist() == [PERIOD] * 8
 
 
-@pytest.mark.parametrize("mend", [with_repeats, mended])
+def borrowing(attempt):
+    return with_repeats(attempt, likes(attempt.problem.setup))
+
+
+@pytest.mark.parametrize("mend", [borrowing, mended])
 def test_an_arm_that_was_lost_one_time_round_is_found_again(waving, mend):
     body, poses = waving.problem.setup.body, waving.poses.copy()
     rotvecs(poses)[LOST, body.bone("left_upper_arm")] = rotvecs(poses)[LOST, body.bone("right_upper_arm")] * [1, -1, -1]
